@@ -1,0 +1,3 @@
+from zhdb.commands.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""The command line: options in, tables and pages out. No logic."""

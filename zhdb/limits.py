@@ -1,0 +1,11 @@
+"""The stated limits. Input past one of them is refused before any work is done on it."""
+
+MIB = 1 << 20
+
+BOOK_BYTES = 256 * MIB  # a book's file, an EPUB's unpacked text, a dictionary or gold file
+EPUB_UNPACKED_BYTES = 512 * MIB  # pictures included
+SEGMENT_BYTES = 1024 * MIB
+WORD_LENGTH = 100  # of a dictionary word, in characters
+FREQUENCY = 10**12
+VOCABULARY = 100_000_000
+ORDER = 8

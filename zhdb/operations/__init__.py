@@ -1,0 +1,1 @@
+"""What each verb of `Corpus` does, joining text, segment, stats and store."""

@@ -1,0 +1,1 @@
+"""The compiled lexicon and the segmenters. No SQL."""

@@ -1,0 +1,106 @@
+"""A dictionary compiled into the arrays that the segmenters read."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from zhdb.arrays import Flags, Floats, Ints, Points
+from zhdb.segment import jieba_data
+from zhdb.segment.interning import intern
+from zhdb.segment.model import Model
+from zhdb.segment.phrases import find_phrases
+from zhdb.segment.spelling import estimate_spelling, spelling_weights
+from zhdb.segment.trie import Trie, build_trie
+from zhdb.text.characters import folded
+from zhdb.text.spans import Spans
+
+UNLISTED = -1
+
+_CHOSEN_LEAD = 3.0  # nats by which a word that the user chose beats any other reading of it
+
+
+class Entries(NamedTuple):
+    """A dictionary, a column for each field. No word is in it twice."""
+
+    words: Spans
+    frequencies: Ints  # UNLISTED for a word that the user has barred
+    tags: NDArray[np.str_]  # parts of speech
+    is_chosen: Flags  # the user asked for this very word, so it stays whole
+    surplus: int  # frequencies of repeated rows, which jieba counts in its total
+
+
+class Language(NamedTuple):
+    """What zhdb knows of Chinese whatever the dictionary, all from jieba's and OpenCC's data."""
+
+    fold: Points
+    markov: Floats
+    spelling: Floats
+
+
+class Lexicon(NamedTuple):
+    """One trie holds each word as listed and as folded; the next four arrays are by word number."""
+
+    codes: NDArray[np.int32]
+    cells: NDArray[np.int32]
+    frequencies: Ints  # of the word as listed
+    priors: Floats  # of the folded word, for the adaptive segmenter
+    splits: Ints
+    is_chosen: Flags
+    totals: Ints  # the sum of the frequencies; the number of entries; the surplus
+
+    @property
+    def trie(self) -> Trie:
+        return Trie(self.codes, self.cells)
+
+    @property
+    def rounded_total(self) -> float:
+        return _rounded(self.totals[0])
+
+
+def _rounded(total: int) -> float:
+    """Two digits are enough, and let a new word leave alone the books in which it does not occur."""
+    return float(f"{max(total, 1000):.1e}")
+
+
+def compile_language(dictionary: jieba_data.Columns) -> Language:
+    from zhdb.text.script import folding_table
+
+    fold = folding_table()
+    return Language(fold, jieba_data.hidden_markov_model(), estimate_spelling(dictionary, fold))
+
+
+def compile_lexicon(entries: Entries, language: Language) -> Lexicon:
+    listed = entries.words
+    words, numbers = intern(
+        Spans.chain(listed, Spans(folded(listed.points, language.fold), listed.starts, listed.ends))
+    )
+    as_listed, as_folded = np.split(numbers, 2)
+    is_entry = entries.frequencies != UNLISTED
+    total = int(entries.frequencies[is_entry].sum())
+
+    frequencies = np.full(len(words), UNLISTED)
+    frequencies[as_listed] = entries.frequencies
+    tags = np.zeros(len(words), entries.tags.dtype)
+    tags[as_folded] = entries.tags
+    tags[as_listed] = entries.tags
+    is_chosen, is_barred = np.zeros((2, len(words)), np.bool_)
+    is_chosen[as_folded[entries.is_chosen]] = True
+    is_barred[as_folded[~is_entry]] = True
+    is_barred &= ~is_chosen
+    masses = np.bincount(as_folded, np.maximum(entries.frequencies, 0.5), len(words)) * ~is_barred
+    priors = np.full(len(words), -np.inf)
+    np.log(masses / _rounded(total), out=priors, where=masses > 0)
+
+    trie = build_trie(words, masses)
+    model = Model(language.fold, trie, priors, unknown_weight=-np.log(_rounded(total)))
+    splits, weights = find_phrases(words, tags, is_barred, model)
+    chosen = np.flatnonzero(is_chosen & (words.lengths > 1))
+    parts = model.parts(words[chosen])
+    rivals = np.maximum(
+        parts.total(np.maximum(model.listed_weights(parts.tokens), model.unknown_weight)),
+        spelling_weights(words[chosen], language.spelling).max(axis=1),
+    )
+    splits[chosen], weights[chosen] = 0, np.maximum(priors[chosen], rivals + _CHOSEN_LEAD)
+    totals = np.array([total, np.count_nonzero(is_entry), entries.surplus])
+    return Lexicon(*trie, frequencies, weights, splits, is_chosen, totals)

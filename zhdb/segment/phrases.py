@@ -1,0 +1,132 @@
+"""Dictionary entries that are phrases: 一片, 看着, 不是, 中国政府.
+
+They stay in the trie, where they are good evidence for a route, and are split once it is chosen.
+The standard followed is that of segmented fiction: 一个 is a word, 一 + 片 are two.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from zhdb.arrays import Flags, Floats, Ints
+from zhdb.segment.model import Model, Parts
+from zhdb.segment.spelling import NUMERALS
+from zhdb.segment.trie import NO_WORD
+from zhdb.text.characters import to_points
+from zhdb.text.spans import Spans
+
+LONGEST_PHRASE = 17  # a word's splits are the bits of a uint16
+
+_CLASSIFIERS = (
+    "个位名人口只头匹条根支枝张片块把柄件套双对副本册部篇首句段章节页封份幅座所间家栋层道扇"
+    "辆艘架台颗粒滴朵株棵枚盏杯碗壶瓶盆桶箱袋包盘串束堆群批伙队排行列股缕丝团种类项样门笔"
+    "次回遍趟番场顿声眼步脚拳掌刀剑招圈跳年日天夜岁周分秒代世届期级等号点成倍度里丈尺寸"
+    "米斤两吨亩元文户处路方面员卷轮重身手脸线"
+)
+# A numeral and a classifier that have become one word.
+_FIXED = (
+    "一个 一样 一点 一点儿 一点点 一面 一方面 一度 一手 一世 一身 一路 一行 一头 一线 一道道 "
+    "一口气 一块儿 十分 万分 万岁 千里 万里 千米 百度 四处 四面 四周 四方 八方 半夜 半天 半点"
+)
+
+# Cohesion is log P(entry) - Σ log P(part), in nats. An entry below its kind's bar is a phrase.
+_ANY_BAR = 0.5
+_PAIR_BAR = 4.5  # a verb with 着, or an adjective with 很
+_RARE_BAR = 9.0
+_PARTICLE_BAR = 12.0  # an entry that holds 了 or 的
+_RARE = -16.5  # log probability: jieba gives 2 or 3 in 60 million to words that it never counted
+_COUNTED_COHESION = 1.5  # any more and 一块 would take the 一 from 一百零一块
+
+
+@dataclass(frozen=True)
+class _Entries:
+    words: Spans
+    tags: NDArray[np.str_]
+    priors: Floats
+    parts: Parts
+    cohesion: Floats
+
+    def starts_with(self, characters: str) -> Flags:
+        return np.isin(self.words.firsts, to_points(characters))
+
+    def ends_with(self, characters: str) -> Flags:
+        return np.isin(self.words.lasts, to_points(characters))
+
+    def tagged(self, names: str) -> Flags:
+        return np.isin(self.tags, names.split())
+
+
+def find_phrases(
+    words: Spans, tags: NDArray[np.str_], is_barred: Flags, model: Model
+) -> tuple[Ints, Floats]:
+    """Each word's splits, bit i for a split after character i, and its weight from now on."""
+    splits, weights = np.zeros(len(words), np.uint16), model.weights.copy()
+    long = np.flatnonzero((words.lengths > 1) & (words.lengths <= LONGEST_PHRASE))
+    words, priors = words[long], weights[long]
+    parts = model.parts(words)
+    part_numbers = model.trie.find(parts.tokens)
+    by_chance = parts.total(np.maximum(model.listed_weights(parts.tokens), model.unknown_weight))
+    entries = _Entries(words, tags[long], priors, parts, priors - by_chance)
+
+    part_offsets = parts.tokens.starts - parts.tokens.starts[parts.firsts][parts.owners]
+    between_parts = parts.total(1 << part_offsets >> 1).astype(np.int64)
+    apart = is_barred[long] | (_is_compositional(entries) & (priors > -np.inf))
+    numerals = _counting_numerals(entries)
+    numerals[np.isin(long, model.trie.find(Spans.of(_FIXED.split())))] = 0
+    splits[long] = (
+        np.where(apart, between_parts, 0)
+        | _has_clitic(entries) << words.lengths - 2
+        | 1 << numerals >> 1
+    )
+    # A part may itself be a phrase: 一看 in 回头一看.
+    nested = np.flatnonzero(apart[parts.owners] & (part_numbers != NO_WORD))
+    inner = splits[part_numbers[nested]] << part_offsets[nested].astype(np.uint16)
+    np.bitwise_or.at(splits, long[parts.owners[nested]], inner)
+    weights[long] = np.where(numerals, np.minimum(priors, by_chance + _COUNTED_COHESION), priors)
+    return splits, weights
+
+
+def _is_compositional(entries: _Entries) -> Flags:
+    """Entries to split into all their parts."""
+    parts, cohesion = entries.parts, entries.cohesion
+    is_single = parts.tokens.lengths == 1
+    has_single = parts.total(is_single) > 0
+    has_particle = parts.total(is_single & np.isin(parts.tokens.firsts, to_points("了的"))) > 0
+    is_rare, is_long = entries.priors < _RARE, entries.words.lengths > 2
+    is_name = entries.tagged("nr nrt nrfg")
+    compound = ~has_single & ~is_name & ~entries.tagged("i z m") & (is_rare | ~entries.tagged("l"))
+    rare = is_rare & is_long & ~is_name & ~entries.tagged("z ns nz")
+    rare &= cohesion < np.where(entries.tagged("i"), _PAIR_BAR, _RARE_BAR)
+    with_particle = is_long & has_particle & (cohesion < _PARTICLE_BAR)
+    found: Flags = (cohesion < _ANY_BAR) | compound | rare | with_particle
+    return found
+
+
+def _has_clitic(entries: _Entries) -> Flags:
+    """Entries to split before their last character."""
+    starts_with, ends_with, tagged = entries.starts_with, entries.ends_with, entries.tagged
+    loose = entries.cohesion < _PAIR_BAR
+    pair = (
+        (ends_with("着了过") & tagged("v") & loose)
+        | (starts_with("很太最较更") & tagged("a d") & loose)
+        | (starts_with("不") & ends_with("是会敢想肯愿应太该算到"))
+        | (starts_with("却便也都又才就") & ends_with("是"))
+        | (starts_with("这那哪每") & ends_with(_CLASSIFIERS) & ~tagged("r") & ~ends_with("个样里"))
+    )
+    longer = (ends_with("的地") & tagged("z")) | ends_with("们")
+    return np.where(entries.words.lengths == 2, pair, longer)
+
+
+def _counting_numerals(entries: _Entries) -> Ints:
+    """For a numeral with a classifier or unit, the numeral's length; else 0."""
+    words = entries.words
+    others = np.flatnonzero(~np.isin(words.points, to_points(NUMERALS + "几半第")))
+    lengths = others[np.searchsorted(others, words.starts)] - words.starts
+    rest = words.lengths - lengths
+    following = words.points[words.starts + lengths]
+    is_classifier = np.isin(following, to_points(_CLASSIFIERS))
+    is_fraction = words.points.take(words.starts + lengths + 1, mode="clip") == ord("之")
+    with_unit = (rest > 1) & entries.tagged("m mq") & (is_classifier | (lengths > 1)) & ~is_fraction
+    counted = ((rest == 1) & is_classifier & ~entries.tagged("ns nr nz i")) | with_unit
+    return np.where(counted, lengths, 0)

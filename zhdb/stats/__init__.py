@@ -1,0 +1,1 @@
+"""Counting, entropy, smoothing and association: arrays in and out. No SQL."""

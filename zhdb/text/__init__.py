@@ -1,0 +1,1 @@
+"""Bytes to text to code points: readers, cleaning and dictionary files. No SQL."""

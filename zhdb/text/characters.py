@@ -1,0 +1,74 @@
+"""Text as arrays of code points, and the kind of each character."""
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from zhdb.arrays import Points
+
+# Ordered, so that `kind >= DIGIT` means "is counted".
+PUNCTUATION, SPACE, NEWLINE, INVISIBLE, PRIVATE, MARK, DIGIT, LETTER, HAN = range(9)
+
+UNICODE_SIZE = 0x110000
+LETTER_PLANES_END = 0x40000  # no letter, digit or Han character lies beyond
+
+_KIND_PATTERNS = {
+    SPACE: r"[\p{Zs}\t]+",
+    NEWLINE: r"[\n\r\v\f\x85\u2028\u2029]+",
+    MARK: r"\p{M}+",
+    DIGIT: r"\p{Nd}+",
+    LETTER: r"[[\p{L}\p{Nl}]--[\u02b0-\u02ff]]+",  # less ˇ and its kin, which serve as ornaments
+    HAN: r"\p{Script=Han}+",
+    INVISIBLE: r"\p{Default_Ignorable_Code_Point}+",
+    PRIVATE: r"\p{Co}+",
+}
+
+_PLAIN_FORMS = {
+    **{ord(c) + 0xFEE0: ord(c) for c in map(chr, range(128)) if c.isalnum()},
+    0x3000: ord(" "),
+    0xA0: ord(" "),
+}
+
+
+def to_points(text: str) -> Points:
+    # A bytearray, so that the array is writable and the kernels see one array type.
+    return np.frombuffer(bytearray(text, "utf-32-le", "surrogatepass"), np.uint32)
+
+
+def to_text(points: Points) -> str:
+    return str(points.data, "utf-32-le", "surrogatepass")
+
+
+@cache
+def kinds() -> NDArray[np.uint8]:
+    """The kind of every code point."""
+    import regex
+
+    table = np.zeros(UNICODE_SIZE, np.uint8)
+    characters = to_text(np.arange(LETTER_PLANES_END, dtype=np.uint32))
+    for kind, pattern in _KIND_PATTERNS.items():
+        for match in regex.finditer(pattern, characters, regex.VERSION1):
+            table[match.start() : match.end()] = kind
+    table[0xE0000:0xE1000] = INVISIBLE  # tags and variation selectors
+    table[0xF0000:] = PRIVATE
+    return table
+
+
+@cache
+def plain_forms() -> Points:
+    """For every code point, the one it counts as: full-width letters and digits become ASCII."""
+    table = np.arange(UNICODE_SIZE, dtype=np.uint32)
+    table[list(_PLAIN_FORMS)] = list(_PLAIN_FORMS.values())
+    return table
+
+
+def folded(points: Points, table: Points) -> Points:
+    """`points` looked up in `table`; those beyond its end stay as they are."""
+    if points.max(initial=0) < len(table):
+        return table.take(points)
+    return np.where(points < len(table), table.take(points, mode="clip"), points)
+
+
+def plain(word: str) -> str:
+    return word.translate(_PLAIN_FORMS)

@@ -1,0 +1,108 @@
+"""A file's bytes as text."""
+
+import codecs
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+import chardet
+
+from zhdb import limits
+from zhdb.errors import ZhdbError
+
+DAMAGED = "\ufffd"
+
+# No single-byte encoding is listed: any bytes at all would pass for one.
+_DETECTED = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("gb18030", "big5hkscs"),
+)
+# chardet weighs only the start of a file, whatever `max_bytes` says.
+_ASCII_HEADER = re.compile(rb"\A([\t\n\r -~]{256})[\t\n\r -~]+")
+_DOUBLE_BYTE = ("gb", "big5", "cp950")
+
+# In GBK and Big5 a stray byte pairs the bytes after it wrongly, up to the next ASCII character,
+# where one is left over. Nothing tells where in that run the fault began.
+_SHIFTED_RUN = re.compile(f"(?<![^\0-\x7f])[^\0-\x7f]++(?<={DAMAGED})(?=[\0-\x7f])")
+
+
+@dataclass(frozen=True)
+class Decoded:
+    text: str  # with "\n" for every line break, and DAMAGED for what could not be read
+    encoding: str
+    damaged: int
+
+
+def read_bytes(source: Path | IO[bytes], limit: int = limits.BOOK_BYTES) -> bytes:
+    too_large = ZhdbError(f"it is over the limit of {limit // limits.MIB} MiB; split it")
+    try:
+        if not isinstance(source, Path):
+            data = bytearray()
+            while len(data) <= limit and (block := source.read(limits.MIB)):
+                data += block
+            if len(data) > limit:
+                raise too_large
+            return bytes(data)
+        if source.stat().st_size > limit:
+            raise too_large
+        with source.open("rb") as file:
+            return file.read() if source.is_file() else read_bytes(file, limit)
+    except OSError as error:
+        raise ZhdbError(f"it cannot be read ({error.strerror})") from None
+
+
+def checked_encoding(encoding: str | None) -> str | None:
+    """The codec's own name."""
+    if encoding is None:
+        return None
+    try:
+        "a".encode(encoding)
+    except (LookupError, ValueError):
+        raise ZhdbError(
+            f"There is no encoding '{encoding}'. Try utf-8, gb18030, big5 or utf-16."
+        ) from None
+    return codecs.lookup(encoding).name
+
+
+def decode(data: bytes, encoding: str | None = None) -> Decoded:
+    found = chardet.detect(
+        _ASCII_HEADER.sub(rb"\1", data),
+        max_bytes=len(data) + 1,
+        include_encodings=_DETECTED,
+        no_match_encoding=None,
+        compat_names=False,
+    )
+    kind = found["mime_type"] or "text/plain"
+    if not kind.startswith("text/") and kind != "application/octet-stream":
+        raise ZhdbError(f"it is not text but {kind}; save it as plain text")
+    encoding = checked_encoding(encoding) or found["encoding"]
+    if encoding is None:
+        raise ZhdbError(
+            "it is not text, or stray bytes hide its encoding; if it is text, name the encoding "
+            "with --encoding (utf-8, gb18030, big5, cp1252)"
+        )
+    text = data.decode(encoding, "replace")
+    if DAMAGED in text:
+        if text.count(DAMAGED) > 3 + len(text) // 20:
+            raise ZhdbError(f"much of it is not {encoding} text; try another --encoding")
+        if encoding.startswith(_DOUBLE_BYTE):
+            text = _SHIFTED_RUN.sub(lambda run: DAMAGED * len(run[0]), text)
+    padded = normalize_breaks(text).lstrip("\ufeff")
+    damaged = padded.count(DAMAGED) + padded.count("\0")
+    text = padded.rstrip("\0\x1a").replace("\0", DAMAGED)
+    return Decoded(text, encoding.removesuffix("-sig"), damaged)
+
+
+def normalize_breaks(text: str) -> str:
+    # "\r\r\n" is what a Windows program makes of a line that already ended in "\r\n".
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: Path, encoding: str | None = None, limit: int = limits.BOOK_BYTES) -> str:
+    """The text of a file other than a book: a failure is an error that names the file."""
+    encoding = checked_encoding(encoding)
+    try:
+        return decode(read_bytes(path, limit), encoding).text
+    except ZhdbError as error:
+        raise ZhdbError(f"{path}: {error}.") from None

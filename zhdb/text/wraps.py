@@ -1,0 +1,174 @@
+"""Joining lines that were broken only to fit a page.
+
+A file may be wrapped in one chapter and not in the next, so a width holds for a *zone*: a run of
+lines none of which is wider. A zone is wrapped when its lines keep breaking off in mid-clause at
+that same width, which headings, verse and whole paragraphs do not.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from zhdb.arrays import Flags, Floats, Ints, Points
+from zhdb.text.chapters import CHINESE_HEADING
+from zhdb.text.characters import DIGIT, HAN, LETTER, PUNCTUATION, SPACE, kinds, to_points
+
+_NARROWEST_CHARS = 16  # a couplet of seven-character lines takes 15
+_WIDEST_CHARS = 200
+_RAGGED_CHARS = 3  # hanging punctuation and half-width marks move the right margin this far
+_NARROWEST_LATIN = 40
+_WIDEST_LATIN = 132
+_SPACED_HEADING = re.compile(rf"{CHINESE_HEADING}(?!\S)")
+
+
+@dataclass(frozen=True)
+class _Lines:
+    """The lines that are not blank. Each array has one item for each line."""
+
+    points: Points
+    starts: Ints
+    inks: Ints  # where the first character that is not a space stands
+    ink_ends: Ints
+    ends: Ints
+    gaps: Ints  # line breaks before the next line
+    runs_on: Flags  # the next line is not indented, so it may continue this one
+    is_open: Flags  # ends in a letter, digit or Han character
+    has_han: Flags
+    rhythms: Floats  # equal for lines whose punctuation stands at the same places; 0 for none
+    is_heading: Flags
+
+
+def unwrap(text: str) -> str:
+    """`text` with each hard-wrapped paragraph on one line."""
+    joined = _join_lines(text)
+    # A text that was wrapped in part may have been wrapped again, at another width.
+    return text if joined is text else _join_lines(joined)
+
+
+def _join_lines(text: str) -> str:
+    if "\n" not in text.strip():
+        return text
+    lines = _find_lines(text)
+    joined = _wrapped_at_margin(lines, lines.ends - lines.starts, 1)
+    narrow = np.flatnonzero(lines.points < 0x80)
+    narrow_counts = np.searchsorted(narrow, lines.ends) - np.searchsorted(narrow, lines.starts)
+    joined |= _wrapped_at_margin(lines, 2 * (lines.ends - lines.starts) - narrow_counts, 2)
+    spaced = _wrapped_between_words(lines) & ~joined
+    if not (joined.any() or spaced.any()):
+        return text
+    # A space that ends every line is padding; one that ends a few belongs to the text.
+    padded = 2 * np.sum(joined & (lines.ink_ends < lines.ends)) > np.sum(joined)
+    pieces, resume = [], 0
+    for line in np.flatnonzero(joined | spaced).tolist():
+        stop = lines.ink_ends[line] if padded or spaced[line] else lines.ends[line]
+        pieces += [text[resume:stop], " " if spaced[line] else ""]
+        resume = lines.inks[line + 1]
+    return "".join([*pieces, text[resume:]])
+
+
+def _find_lines(text: str) -> _Lines:
+    points = to_points(text)
+    rows = text.split("\n")
+    lengths = np.fromiter(map(len, rows), np.int64)
+    leads = lengths - np.fromiter((len(row.lstrip()) for row in rows), np.int64)
+    trails = lengths - np.fromiter((len(row.rstrip()) for row in rows), np.int64)
+    numbers = np.flatnonzero(leads < lengths)
+    ends = (np.cumsum(lengths + 1) - 1)[numbers]
+    starts, leads = ends - lengths[numbers], leads[numbers]
+    ink_ends = ends - trails[numbers]
+    inks = starts + leads
+    point_kinds = kinds().take(points)
+    pauses = np.flatnonzero((point_kinds == PUNCTUATION) | (point_kinds == SPACE))
+    owners = np.maximum(np.searchsorted(starts, pauses, "right") - 1, 0)
+    marks = np.sqrt(np.maximum(pauses - inks[owners] + 0.5, 0)) * (pauses < ink_ends[owners])
+    headings = [match.start() for match in _SPACED_HEADING.finditer(text)]
+    return _Lines(
+        points,
+        starts,
+        inks,
+        ink_ends,
+        ends,
+        gaps=np.append(np.diff(numbers), 0),
+        runs_on=np.append(leads[1:] <= leads.min(), False),  # a margin on every line is no indent
+        is_open=point_kinds[ink_ends - 1] >= DIGIT,
+        has_han=np.maximum.reduceat(point_kinds, starts) == HAN,
+        rhythms=np.bincount(owners, marks, len(starts)),
+        is_heading=np.isin(inks, headings),
+    )
+
+
+def _wrapped_at_margin(lines: _Lines, widths: Ints, per_char: int) -> Flags:
+    """Which lines of Chinese text continue on the next. A Han character is `per_char` wide."""
+    joined = np.zeros(len(widths), np.bool_)
+    next_widths = np.roll(widths, -1)
+    in_range = (widths >= _NARROWEST_CHARS * per_char) & (widths <= _WIDEST_CHARS * per_char)
+    is_verse = (lines.rhythms > 0) & (lines.rhythms == np.roll(lines.rhythms, -1))
+    # A heading runs on only if it is itself too long, and then its remainder is short.
+    stands_apart = np.roll(lines.is_heading, -1) | (lines.is_heading & (next_widths >= widths - 1))
+    stands_apart |= 2 * (lines.inks - lines.starts) > lines.ends - lines.starts  # centred
+    for gap in (1, 2):  # some files leave a blank line after every line
+        continues = lines.runs_on & (lines.gaps == gap) & ~stands_apart
+        broken = continues & lines.is_open & lines.has_han
+        # Two lines of prose of one width, one of which breaks off, suggest a margin.
+        twins = continues & np.roll(continues, -1) & (broken | np.roll(broken, -1))
+        twins &= in_range & ~is_verse & (np.abs(widths - next_widths) < per_char)
+        margins = np.where(twins, np.maximum(widths, next_widths), 0)
+        for margin in _spikes(widths[broken], np.unique(margins[twins]), per_char):
+            joined |= _full_lines(widths, margin, per_char, margins == margin, continues, broken)
+    return joined
+
+
+def _spikes(widths: Ints, margins: Ints, per_char: int) -> Iterator[int]:
+    """The margins at which far more lines break off than at the widths around them.
+
+    In a list of unpunctuated sentences, neighbours have one width by chance and there is no spike.
+    """
+    farthest = (_WIDEST_CHARS + 20) * per_char
+    tally = np.bincount(np.minimum(widths, farthest), minlength=farthest)
+    around = per_char * np.array([*range(-12, -_RAGGED_CHARS), *range(_RAGGED_CHARS + 1, 13)])
+    for margin in margins.tolist():
+        if tally[margin] > 5 * np.percentile(tally[margin + around], 80):
+            yield margin
+
+
+def _full_lines(
+    widths: Ints, margin: int, per_char: int, twins: Flags, continues: Flags, broken: Flags
+) -> Flags:
+    """Which lines reach `margin`, inside the zones that are wrapped there."""
+    too_wide = widths > margin + _RAGGED_CHARS * per_char
+    zones = np.cumsum(too_wide)
+    near = ~too_wide & (widths >= margin - _RAGGED_CHARS * per_char)
+    at_margin = (widths <= margin) & (widths > margin - per_char)
+
+    def per_zone(chosen: Flags) -> Ints:
+        return np.bincount(zones[chosen], minlength=zones[-1] + 1)
+
+    elsewhere = broken & ~near & ~too_wide & (widths > margin // 2)
+    wrapped = (per_zone(twins) > 0) & (per_zone(broken & near) > 2 * per_zone(elsewhere))
+    wrapped &= 4 * per_zone(at_margin & continues) >= per_zone(near)
+    full: Flags = wrapped[zones] & near & continues
+    # Where the margin is exact, a line just short of it is a title or a line of verse.
+    if 20 * np.sum(full & broken & ~at_margin) <= np.sum(full & broken) + 20:
+        full &= at_margin
+    return full
+
+
+def _wrapped_between_words(lines: _Lines) -> Flags:
+    """Which lines of English, or the like, end because the next word would not fit."""
+    widths = lines.ink_ends - lines.starts
+    following = kinds()[lines.points[np.roll(lines.inks, -1)]]
+    latin = ~lines.has_han & ~np.roll(lines.has_han, -1) & (lines.gaps == 1)
+    latin &= (widths <= _WIDEST_LATIN) & (lines.runs_on | (lines.inks > lines.starts))
+    broken = latin & lines.is_open & (following == LETTER)
+    if not broken.any():
+        return broken
+    margin = np.percentile(widths[broken], 90)
+    spaces = np.append(np.flatnonzero(kinds()[lines.points] == SPACE), len(lines.points))
+    word_ends = np.minimum(spaces[np.searchsorted(spaces, lines.inks)], lines.ink_ends)
+    # Typesetters even out the margin, so a line may stop well short of it.
+    full = widths + 1 + np.roll(word_ends - lines.inks, -1) > 0.8 * margin
+    is_wrapped = margin >= _NARROWEST_LATIN and np.mean(full[broken]) > 0.8
+    wrapped: Flags = latin & full & is_wrapped
+    return wrapped
