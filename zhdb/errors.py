@@ -16,3 +16,9 @@ def require_range(name: str, value: int, low: int, high: int | None = None) -> N
     if value < low or (high is not None and value > high):
         allowed = f"at least {low}" if high is None else f"from {low} to {high}"
         raise ZhdbError(f"The {name} must be {allowed}, not {value}.")
+
+
+def checked_limit(limit: int | None) -> int | None:
+    """None, for all rows, if `limit` is 0 or more than any store could hold."""
+    require_range("limit", limit or 0, 0)
+    return limit if limit and limit < 2**48 else None

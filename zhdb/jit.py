@@ -1,12 +1,13 @@
 """The one policy for compiled loops: no GIL, cached on disk, and announced when they compile."""
 
-import logging
 from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+
+from zhdb.progress import notes
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -22,7 +23,7 @@ def kernel(function: Function) -> Function:
 
 @cache
 def _announce() -> None:
-    logging.getLogger("zhdb").info("Compiling the segmenter for this machine; this happens once.")
+    notes.info("Compiling the segmenter for this machine; this happens once.")
 
 
 class _Announcer(event.Listener):

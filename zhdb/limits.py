@@ -7,5 +7,7 @@ EPUB_UNPACKED_BYTES = 512 * MIB  # pictures included
 SEGMENT_BYTES = 1024 * MIB
 WORD_LENGTH = 100  # of a dictionary word, in characters
 FREQUENCY = 10**12
+TOTAL_FREQUENCY = 10**18
 VOCABULARY = 100_000_000
 ORDER = 8
+WINDOW = 100  # words on each side, for collocations

@@ -11,7 +11,7 @@ from zhdb.segment.judging import judge
 from zhdb.segment.lexicon import Language, Lexicon
 from zhdb.segment.model import Model
 from zhdb.segment.spelling import NUMERAL, spelling_weights
-from zhdb.segment.trie import NO_WORD, build_trie
+from zhdb.segment.trie import build_trie, by_number
 from zhdb.text.characters import folded
 from zhdb.text.spans import Spans
 
@@ -43,12 +43,11 @@ def untaught_model(lexicon: Lexicon, language: Language) -> Model:
     )
 
 
-def teach(model: Model, words: Spans, counts: Ints, size: int, glued: Spans | None = None) -> Model:
+def teach(model: Model, words: Spans, counts: Ints, size: int, glued: Spans) -> Model:
     """Mix the dictionary with the `counts` of folded `words` among `size` tokens; bar the `glued`."""
-    taught, numbers = intern(Spans.chain(words, glued)) if glued is not None else (words, None)
-    if numbers is not None:
-        counts = np.bincount(numbers[: len(words)], counts, len(taught)).astype(np.int64)
-        counts[numbers[len(words) :]] = 0
+    taught, numbers = intern(Spans.chain(words, glued))
+    counts = np.bincount(numbers[: len(words)], counts, len(taught)).astype(np.int64)
+    counts[numbers[len(words) :]] = 0
     per_use = _BOOK_SHARE / (size + _HALF_TRUSTED_TOKENS)
     dictionary_share = 1 - per_use * size
     weights = np.full(len(taught), -np.inf)
@@ -74,14 +73,21 @@ def learn(points: Points, lexicon: Lexicon, language: Language) -> tuple[Spans, 
     return model.tokens(points), lesson._replace(glued=glued)
 
 
+def found_scores(words: Spans, lesson: Lesson, language: Language) -> Floats:
+    """For words as written, their log odds if the lesson found them; else -inf."""
+    found = build_trie(lesson.found, lesson.scores)
+    numbers = found.find(Spans(folded(words.points, language.fold), words.starts, words.ends))
+    return by_number(lesson.scores, numbers, -np.inf)
+
+
 def _study(candidates: Candidates, model: Model, lexicon: Lexicon) -> Lesson:
     words, as_token = candidates.words, candidates.as_token
     numbers = lexicon.trie.find(words)
-    listed = model.listed_weights(words)
+    listed = by_number(lexicon.priors, numbers, -np.inf)
     is_listed, is_long = listed > -np.inf, words.lengths > 1
-    is_phrase = (numbers != NO_WORD) & (lexicon.splits[numbers] > 0)
+    is_phrase = by_number(lexicon.splits, numbers, 0) > 0
     is_barred = is_phrase & ~is_listed
-    is_chosen = (numbers != NO_WORD) & lexicon.is_chosen[numbers]
+    is_chosen = by_number(lexicon.is_chosen, numbers, False)
 
     # A new word that was seen once is left to the spelling model, or it would prove itself.
     counts = np.where(is_listed | ~is_long | (as_token >= FEWEST_USES), as_token, 0)
@@ -93,7 +99,7 @@ def _study(candidates: Candidates, model: Model, lexicon: Lexicon) -> Lesson:
         & ~(is_barred | is_chosen)
         & (~is_listed | (words.lengths > 2) | (as_token < candidates.counts))
     )
-    so_far = teach(model, words[known], counts[known], candidates.size)
+    so_far = teach(model, words[known], counts[known], candidates.size, Spans.of([]))
     scores, holds_name = judge(candidates, doubted, known, so_far)
     scores += _LISTED_BONUS * (is_listed & ~is_phrase)[doubted]
 

@@ -30,10 +30,14 @@ class Candidates:
         indexes[chosen] = np.arange(len(chosen))
         owners = indexes.take(self.owners)
         found = np.flatnonzero(owners >= 0)
-        uses = self.uses[found]
-        before = np.where(uses.starts > 0, uses.points[uses.starts - 1], 0)
-        after = np.where(uses.ends < len(uses.points), uses.points.take(uses.ends, mode="clip"), 0)
-        return owners[found], before, after
+        return owners[found], *neighbours_of(self.uses[found])
+
+
+def neighbours_of(uses: Spans) -> tuple[Points, Points]:
+    """The character before and after each span; 0 at the text's edge."""
+    before = uses.points.take(uses.starts - 1, mode="clip") * (uses.starts > 0)
+    after = uses.points.take(uses.ends, mode="clip") * (uses.ends < len(uses.points))
+    return before, after
 
 
 def is_han(words: Spans) -> Flags:
@@ -66,6 +70,6 @@ def gather(tokens: Spans) -> Candidates:
 
 def neighbour_counts(owners: Ints, neighbours: Points) -> tuple[Ints, Ints]:
     """How often each word has each neighbour: the word and the count, for every such pair."""
-    pairs = np.sort(owners.astype(np.int64) << 21 | neighbours)
+    pairs = np.sort(owners.astype(np.int64) << 32 | neighbours)
     heads = np.flatnonzero(run_heads(pairs))
-    return pairs[heads] >> 21, np.diff(heads, append=len(pairs))
+    return pairs[heads] >> 32, np.diff(heads, append=len(pairs))

@@ -9,13 +9,16 @@ from zhdb.segment.candidates import Candidates, neighbour_counts
 from zhdb.segment.model import Model, Parts
 from zhdb.segment.passes import FIRST
 from zhdb.segment.spelling import COMMON, NAME, spelling_weights
+from zhdb.segment.trie import by_number
 from zhdb.text.characters import HAN, kinds, to_points
 
 # Particles, pronouns, adverbs and verbs of speech: they cling to words without being part of them.
 _SELDOM_FIRST = to_points(
     "的了着过得地之这那一二两三四几不也都又就便却已再很太在从向把被与和是有我你他她个"
 )
-_SELDOM_LAST = to_points("的了着过得地之道说曰笑来去在到是有不也都又就便与和个上下里中内们时么呢吧罢")
+_SELDOM_LAST = to_points(
+    "的了着过得地之道说曰笑来去在到是有不也都又就便与和个上下里中内们时么呢吧罢"
+)
 
 # The log odds of being a word, from a logistic regression on 1,149 model-labelled candidates,
 # rounded. The weight on the count was added so that errors fall on rare words.
@@ -43,8 +46,8 @@ def judge(candidates: Candidates, chosen: Ints, known: Ints, model: Model) -> Ve
     """Score the `chosen` candidates. `model` has been taught the `known` ones, in that order."""
     words, counts = candidates.words[chosen], candidates.counts[chosen]
     parts = model.parts(words)
-    listed = np.maximum(model.listed_weights(parts.tokens), model.unknown_weight)
-    part_counts = np.append(candidates.as_token[known], 0)[model.own_trie.find(parts.tokens)]
+    listed = model.part_weights(parts)
+    part_counts = by_number(candidates.as_token[known], model.own_trie.find(parts.tokens), 0)
     as_run = counts - candidates.as_token[chosen]
     elsewhere = np.maximum(part_counts - as_run[parts.owners], 0)
     excess = np.log(np.maximum(elsewhere, 1e-9) / candidates.size) - listed

@@ -11,7 +11,7 @@ from zhdb.segment.interning import intern
 from zhdb.segment.model import Model
 from zhdb.segment.phrases import find_phrases
 from zhdb.segment.spelling import estimate_spelling, spelling_weights
-from zhdb.segment.trie import Trie, build_trie
+from zhdb.segment.trie import Trie, build_trie, by_number
 from zhdb.text.characters import folded
 from zhdb.text.spans import Spans
 
@@ -25,7 +25,7 @@ class Entries(NamedTuple):
 
     words: Spans
     frequencies: Ints  # UNLISTED for a word that the user has barred
-    tags: NDArray[np.str_]  # parts of speech
+    tags: NDArray[np.str_]  # jieba's parts of speech; empty for an entry from elsewhere
     is_chosen: Flags  # the user asked for this very word, so it stays whole
     surplus: int  # frequencies of repeated rows, which jieba counts in its total
 
@@ -52,6 +52,11 @@ class Lexicon(NamedTuple):
     @property
     def trie(self) -> Trie:
         return Trie(self.codes, self.cells)
+
+    def lists(self, words: Spans) -> Flags:
+        """Which of these words are entries, as they are written."""
+        is_entry: Flags = by_number(self.frequencies, self.trie.find(words), UNLISTED) != UNLISTED
+        return is_entry
 
     @property
     def rounded_total(self) -> float:
@@ -98,7 +103,7 @@ def compile_lexicon(entries: Entries, language: Language) -> Lexicon:
     chosen = np.flatnonzero(is_chosen & (words.lengths > 1))
     parts = model.parts(words[chosen])
     rivals = np.maximum(
-        parts.total(np.maximum(model.listed_weights(parts.tokens), model.unknown_weight)),
+        parts.total(model.part_weights(parts)),
         spelling_weights(words[chosen], language.spelling).max(axis=1),
     )
     splits[chosen], weights[chosen] = 0, np.maximum(priors[chosen], rivals + _CHOSEN_LEAD)

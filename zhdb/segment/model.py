@@ -7,7 +7,7 @@ import numpy as np
 from zhdb import limits
 from zhdb.arrays import Flags, Floats, Ints, Points
 from zhdb.segment import passes
-from zhdb.segment.trie import EMPTY_TRIE, NO_WORD, Trie
+from zhdb.segment.trie import EMPTY_TRIE, Trie, by_number
 from zhdb.text.characters import kinds
 from zhdb.text.spans import Spans
 
@@ -46,8 +46,11 @@ class Model(NamedTuple):
 
     def listed_weights(self, words: Spans) -> Floats:
         """Each word's weight in the dictionary, whatever the model has been taught."""
-        numbers = self.trie.find(words)
-        return np.where(numbers == NO_WORD, -np.inf, self.weights[numbers])
+        return by_number(self.weights, self.trie.find(words), -np.inf)
+
+    def part_weights(self, parts: "Parts") -> Floats:
+        """As `listed_weights`, but a part that is no word weighs what an unknown character does."""
+        return np.maximum(self.listed_weights(parts.tokens), self.unknown_weight)
 
     def parts(self, words: Spans) -> "Parts":
         """How each word, of two characters or more, would be cut if it were no word itself."""

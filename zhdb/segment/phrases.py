@@ -66,7 +66,7 @@ def find_phrases(
     words, priors = words[long], weights[long]
     parts = model.parts(words)
     part_numbers = model.trie.find(parts.tokens)
-    by_chance = parts.total(np.maximum(model.listed_weights(parts.tokens), model.unknown_weight))
+    by_chance = parts.total(model.part_weights(parts))
     entries = _Entries(words, tags[long], priors, parts, priors - by_chance)
 
     part_offsets = parts.tokens.starts - parts.tokens.starts[parts.firsts][parts.owners]
@@ -94,12 +94,13 @@ def _is_compositional(entries: _Entries) -> Flags:
     has_single = parts.total(is_single) > 0
     has_particle = parts.total(is_single & np.isin(parts.tokens.firsts, to_points("了的"))) > 0
     is_rare, is_long = entries.priors < _RARE, entries.words.lengths > 2
+    is_jiebas = entries.tags != ""  # only its tags tell a compound from an idiom or a name
     is_name = entries.tagged("nr nrt nrfg")
     compound = ~has_single & ~is_name & ~entries.tagged("i z m") & (is_rare | ~entries.tagged("l"))
     rare = is_rare & is_long & ~is_name & ~entries.tagged("z ns nz")
     rare &= cohesion < np.where(entries.tagged("i"), _PAIR_BAR, _RARE_BAR)
     with_particle = is_long & has_particle & (cohesion < _PARTICLE_BAR)
-    found: Flags = (cohesion < _ANY_BAR) | compound | rare | with_particle
+    found: Flags = (cohesion < _ANY_BAR) | with_particle | ((compound | rare) & is_jiebas)
     return found
 
 

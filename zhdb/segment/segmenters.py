@@ -1,7 +1,7 @@
 """The five segmenters, each a choice of tables for the same passes."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -10,10 +10,12 @@ from zhdb.segment import adaptive, passes
 from zhdb.segment.jieba_data import HAN_FIRST, HAN_LAST
 from zhdb.segment.lexicon import UNLISTED, Language, Lexicon
 from zhdb.segment.model import Model, tokens_at
-from zhdb.segment.trie import NO_WORD
+from zhdb.segment.trie import build_trie, by_number
 from zhdb.text.characters import DIGIT, NEWLINE, SPACE, kinds, plain_forms, to_points, to_text
 from zhdb.text.spans import Spans
+from zhdb.threads import map_ahead
 
+_CHARS_PER_PIECE = 1 << 18
 _TIE_MARGIN = 1e-9  # far above rounding error, and far below any real difference in probability
 
 
@@ -35,11 +37,26 @@ class Segmenter:
     def tokens(self, points: Points) -> Spans:
         return tokens_at(points, self._find_ends(points, *self._tables))
 
-    def cut_lines(self, text: str, delimiter: str = " ") -> str:
-        """`text` with `delimiter` between the tokens of each line, and no other white space."""
-        points = to_points(text)
-        is_end = self._find_ends(points, *self._tables)
-        return to_text(passes.delimit(points, is_end, kinds(), to_points(delimiter)))
+    def cut_lines(self, text: str, delimiter: str = " ") -> Iterator[str]:
+        """`text` with `delimiter` between tokens and no other white space but its line feeds.
+
+        It comes in pieces of whole lines, which are cut on every core.
+        """
+
+        def cut_piece(piece: str) -> str:
+            points = to_points(piece)
+            is_end = self._find_ends(points, *self._tables)
+            return to_text(passes.delimit(points, is_end, kinds(), to_points(delimiter)))
+
+        return map_ahead(cut_piece, _pieces(text))
+
+
+def _pieces(text: str) -> Iterator[str]:
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + _CHARS_PER_PIECE) + 1 or len(text)
+        yield text[start:end]
+        start = end
 
 
 def _unused_character(text: str) -> str:
@@ -87,14 +104,21 @@ def _maxmatch_model(lexicon: Lexicon) -> Model:
     return Model(plain_forms(), lexicon.trie, weights, 0.0)
 
 
-def whole_frequencies(words: Spans, lexicon: Lexicon) -> Ints:
-    """For each word, a frequency at which it beats every way to split it, with some to spare."""
+def whole_frequencies(words: Spans, planned: Ints, lexicon: Lexicon) -> Ints:
+    """For each word, a frequency at which it beats every way to split it, with some to spare.
+
+    The words are about to be added at the `planned` frequencies, and may be parts of one another.
+    """
     model = maxprob_model(lexicon)
-    frequencies = np.ones(len(words), np.int64)
+    weights = np.log(planned + 1) + model.unknown_weight
+    model = model._replace(own_trie=build_trie(words, weights), own_weights=weights)
     long = np.flatnonzero(words.lengths > 1)
     parts = model.parts(words[long])
-    by_chance = parts.total(np.maximum(model.listed_weights(parts.tokens), model.unknown_weight))
-    frequencies[long] += (1.5 * np.exp(by_chance - model.unknown_weight)).astype(np.int64)
+    own = by_number(weights, model.own_trie.find(parts.tokens), -np.inf)
+    by_chance = parts.total(np.maximum(own, model.part_weights(parts)))
+    frequencies = np.ones(len(words), np.int64)
+    shares = np.exp(np.minimum(by_chance, 0) - model.unknown_weight)
+    frequencies[long] += (1.5 * shares).astype(np.int64)
     return frequencies
 
 
@@ -103,11 +127,12 @@ def _cut_at_spaces(points: Points, lexicon: Lexicon) -> Flags:
     is_end = passes.cut_at_spaces(points, kinds())
     point_kinds = kinds().take(points)
     edges = np.flatnonzero((point_kinds == SPACE) | (point_kinds == NEWLINE))
-    chunks = Spans(plain_forms().take(points), np.append(0, edges + 1), np.append(edges, len(points)))
+    chunks = Spans(
+        plain_forms().take(points), np.append(0, edges + 1), np.append(edges, len(points))
+    )
     letters = chunks.count(point_kinds >= DIGIT)
     chunks = chunks[(letters > 0) & (letters < chunks.lengths)]
-    numbers = lexicon.trie.find(chunks)
-    listed = chunks[(numbers != NO_WORD) & (lexicon.frequencies[numbers] != UNLISTED)]
+    listed = chunks[lexicon.lists(chunks)]
     for start, end in zip(listed.starts.tolist(), listed.ends.tolist(), strict=True):
         is_end[start : end - 1] = False
     return is_end

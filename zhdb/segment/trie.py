@@ -4,7 +4,7 @@ The child of the node in cell `n` under a character is cell `cells[n, BASE] + co
 provided that cell's PARENT is `n`. The root is cell 0, and code 0 is a character in no word.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +29,14 @@ class Trie(NamedTuple):
 
 
 EMPTY_TRIE = Trie(np.zeros(1, np.int32), np.full((1, 3), NO_WORD, np.int32))
+
+
+def by_number(values: NDArray[Any], numbers: Ints, missing: float) -> NDArray[Any]:
+    """The values for what `Trie.find` returned, with `missing` for NO_WORD."""
+    found = np.full(len(numbers), missing, values.dtype)
+    is_word = numbers != NO_WORD
+    found[is_word] = values[numbers[is_word]]
+    return found
 
 
 def build_trie(words: Spans, heat: Floats) -> Trie:

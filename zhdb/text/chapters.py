@@ -18,7 +18,9 @@ def find_chapters(text: str) -> tuple[list[int], list[str]]:
         before = text[max(match.start() - _LONGEST_LEAD_IN, 0) : match.start()]
         if match.start() < _LONGEST_LEAD_IN:
             before = "\n" + before
-        runs_on = text.startswith(("中", "合", "里", "是", "，", "。", "的"), match.end())  # 第四回中…
+        runs_on = text.startswith(
+            ("中", "合", "里", "是", "，", "。", "的"), match.end()
+        )  # 第四回中…
         if not runs_on and _LEAD_IN.search(before):
             starts.append(match.start())
             names.append(match[0])

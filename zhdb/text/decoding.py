@@ -2,9 +2,9 @@
 
 import codecs
 import re
-from dataclasses import dataclass
+import sys
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 import chardet
 
@@ -27,8 +27,7 @@ _DOUBLE_BYTE = ("gb", "big5", "cp950")
 _SHIFTED_RUN = re.compile(f"(?<![^\0-\x7f])[^\0-\x7f]++(?<={DAMAGED})(?=[\0-\x7f])")
 
 
-@dataclass(frozen=True)
-class Decoded:
+class Decoded(NamedTuple):
     text: str  # with "\n" for every line break, and DAMAGED for what could not be read
     encoding: str
     damaged: int
@@ -99,10 +98,12 @@ def normalize_breaks(text: str) -> str:
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def read_text(path: Path, encoding: str | None = None, limit: int = limits.BOOK_BYTES) -> str:
-    """The text of a file other than a book: a failure is an error that names the file."""
+def read_text(
+    path: Path | None, encoding: str | None = None, limit: int = limits.BOOK_BYTES
+) -> str:
+    """The text of a file other than a book, or of standard input. A failure names the file."""
     encoding = checked_encoding(encoding)
     try:
-        return decode(read_bytes(path, limit), encoding).text
+        return decode(read_bytes(path or sys.stdin.buffer, limit), encoding).text
     except ZhdbError as error:
-        raise ZhdbError(f"{path}: {error}.") from None
+        raise ZhdbError(f"{path or 'Standard input'}: {error}.") from None

@@ -21,14 +21,18 @@ class Listed(NamedTuple):
     pos: str | None
 
 
-_NUMBER = r"\d{1,3}(?:[,'’ \xa0\u202f]\d{3})+(?:\.0{1,2})?|\d+(?:\.0{1,2})?|\d(?:\.\d+)?[eE]\+?\d\d?"
+_NUMBER = (
+    r"\d{1,3}(?:[,'’ \xa0\u202f]\d{3})+(?:\.0{1,2})?|\d+(?:\.0{1,2})?|\d(?:\.\d+)?[eE]\+?\d\d?"
+)
 _TAG = r"[A-Za-z][A-Za-z_,]*"
 _WHOLE_NUMBER = re.compile(_NUMBER)
 _WHOLE_TAG = re.compile(_TAG)
 _SPACED = re.compile(rf"(.+?)(?: ({_NUMBER.replace(' ', '')})(?: ({_TAG}))?| ([a-z]{{1,4}}))?")
 _CEDICT = re.compile(r"(\S+) (\S+) \[[^\]]*\] ?(?:\{[^}]*\} ?)?/.*")
 _DELIMITED = re.compile(r'"[^"]*"\s*([,;])|[^,;]*?(?<! \d)(?<! \d\d)(?<! \d{3})([,;])')
-_SPACE_BESIDE_HAN = re.compile(r"[\u2e80-\U0003ffff] | [\u2e80-\U0003ffff]| [-+]?[\d.,]+ | [-+.]?\d+[.,]| -\d")
+_SPACE_BESIDE_HAN = re.compile(
+    r"[\u2e80-\U0003ffff] | [\u2e80-\U0003ffff]| [-+]?[\d.,]+ | [-+.]?\d+[.,]| -\d"
+)
 _UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffd]")
 _INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff\xad]")
 _LONGEST_LINE = 10_000
@@ -73,7 +77,15 @@ def parse_dictionary(text: str) -> list[Listed]:
     return _sum_readings(entries) if is_rime else entries
 
 
-def checked_word(word: str) -> str:
+def checked_entry(word: str, frequency: int | None, pos: str | None) -> Listed:
+    if frequency is not None and not 0 <= frequency <= limits.FREQUENCY:
+        raise ZhdbError(f"the frequency must be from 0 to the limit of {limits.FREQUENCY:,}")
+    if pos and not pos.isprintable():
+        raise ZhdbError("the part of speech holds a control character")
+    return Listed(_checked_word(word), frequency, pos or None)
+
+
+def _checked_word(word: str) -> str:
     """`word` in the form in which it is counted."""
     word = " ".join(plain(_INVISIBLE.sub("", word)).split())
     if not word:
@@ -83,17 +95,6 @@ def checked_word(word: str) -> str:
     if _UNPRINTABLE.search(word):
         raise ZhdbError("the word holds a damaged or control character")
     return word if word.isalpha() else unicodedata.normalize("NFC", word)
-
-
-def checked_frequency(frequency: int) -> int:
-    if not 0 <= frequency <= limits.FREQUENCY:
-        raise ZhdbError(f"the frequency must be from 0 to the limit of {limits.FREQUENCY:,}")
-    return frequency
-
-
-def read_word_list(path: Path) -> set[str]:
-    """Stop words: one to a line."""
-    return {plain(line).strip() for line in read_text(path).split("\n")} - {""}
 
 
 def format_entry(word: str, frequency: int, pos: str | None) -> str:
@@ -146,7 +147,7 @@ def _parse_line(line: str, columns: list[str], is_rime: bool) -> Iterator[Listed
         raise ZhdbError(f"the word is over the limit of {limits.WORD_LENGTH} characters")
     if "[" in line and (match := _CEDICT.fullmatch(line.strip())):
         for form in dict.fromkeys(match.groups()):
-            yield Listed(checked_word(form), None, None)
+            yield checked_entry(form, None, None)
         return
     cells = _cells(line) or ([line] if is_rime else None)
     if cells is None:
@@ -159,7 +160,7 @@ def _parse_line(line: str, columns: list[str], is_rime: bool) -> Iterator[Listed
         word, frequency, pos = _unnamed_fields([cell for cell in cells if cell], line)
     if is_rime and frequency.endswith("%"):  # a reading's share of the word's uses
         frequency = ""
-    yield Listed(checked_word(word), _frequency(frequency), pos.strip(",") or None)
+    yield checked_entry(word, _frequency(frequency), pos.strip(","))
 
 
 def _named_fields(cells: list[str], columns: list[str]) -> tuple[str, str, str]:
@@ -194,7 +195,7 @@ def _frequency(cell: str) -> int | None:
     if not _WHOLE_NUMBER.fullmatch(cell) or len(cell) > 30:
         raise ZhdbError(f"the frequency '{cell[:30]}' is not a whole number")
     number = cell if cell.isdigit() else Decimal(re.sub(r"[,'’\s]", "", cell))
-    return checked_frequency(int(number))
+    return int(number)
 
 
 def _sum_readings(entries: list[Listed]) -> list[Listed]:

@@ -1,0 +1,85 @@
+"""The `zhdb` program: its commands in groups, and how a failure is shown."""
+
+import io
+import logging
+import sys
+from collections.abc import Callable
+from typing import Annotated
+
+from typer import Exit, Option, Typer
+
+import zhdb
+from zhdb.commands import asking, building, dictionary, segmenting, sharing
+from zhdb.commands.terminal import NoteHandler, note
+from zhdb.errors import ZhdbError
+from zhdb.progress import notes
+
+_GROUPS: dict[str, list[Callable[..., None]]] = {
+    "Build a store": [
+        *(building.ingest, building.init, building.books, building.remove),
+        *(building.settings, building.rebuild, building.check),
+    ],
+    "Ask": [
+        asking.entropy,
+        asking.top,
+        asking.kwic,
+        asking.collocations,
+        asking.keywords,
+        asking.sql,
+    ],
+    "Segment": [segmenting.segment, segmenting.discover, segmenting.evaluate],
+    "Share": [sharing.report, sharing.export, sharing.serve],
+}
+
+app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for group, commands in _GROUPS.items():
+    for command in commands:
+        app.command(rich_help_panel=group)(command)
+
+_dict = Typer(no_args_is_help=True, help="Keep the dictionary.\n\nExample: zhdb dict add 沈青梧")
+_dict.command("import")(dictionary.import_file)
+for command in (dictionary.add, dictionary.remove, dictionary.show, dictionary.export):
+    _dict.command()(command)
+app.add_typer(_dict, name="dict", rich_help_panel="Segment")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"zhdb {zhdb.__version__}")
+        raise Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Word and character statistics for Chinese text, in one SQLite file.
+
+    Example: zhdb ingest novels/ && zhdb entropy
+    """
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a GBK or ASCII console cannot show everything
+        sys.stdout.reconfigure(errors="backslashreplace")
+    notes.addHandler(NoteHandler())
+    notes.setLevel(logging.INFO)
+    try:
+        app(prog_name="zhdb")
+    except ZhdbError as error:
+        _fail(str(error))
+    except MemoryError:
+        _fail(
+            "There is not enough memory for this. Nothing was changed; try fewer or smaller books."
+        )
+    except UnicodeEncodeError:
+        _fail("An argument holds bytes that are not text. Check the terminal's encoding.")
+    except OSError as error:
+        _fail(f"{error.filename or 'The output'}: {error.strerror}.")
+
+
+def _fail(message: str) -> None:
+    note(f"Error: {message}")
+    sys.exit(1)

@@ -1,0 +1,130 @@
+"""Recounting from the stored text, and comparing every table with the result."""
+
+from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from sqlalchemy import Connection
+
+from zhdb.arrays import Ints, Stream
+from zhdb.operations.analysis import Analysis, Analyzer
+from zhdb.operations.compiling import compile_dictionary
+from zhdb.operations.ingesting import text_digest
+from zhdb.operations.version import analysis_version
+from zhdb.progress import Progress
+from zhdb.stats.entropy import histogram
+from zhdb.stats.ngrams import count_changes
+from zhdb.store import books, counts, integrity
+from zhdb.store.connection import Store
+from zhdb.store.schema import COUNTS, SPELLINGS, STORED_ORDERS
+from zhdb.store.state import read_arrays, read_state
+from zhdb.store.vocabulary import read_spellings
+from zhdb.threads import map_ahead, run_ahead
+
+
+def check(store: Store, progress: Progress) -> list[str]:
+    def check_file() -> list[str]:
+        with store.reading() as connection:
+            return integrity.file_problems(connection)
+
+    with store.reading() as connection, ThreadPoolExecutor(1) as executor:
+        in_file = executor.submit(check_file)
+        return [*_problems(connection, progress), *in_file.result()]
+
+
+def _problems(connection: Connection, progress: Progress) -> Iterator[str]:
+    state = read_state(connection)
+    if state.analysis != analysis_version():
+        yield "Another version of zhdb made the counts, so this one cannot verify them."
+        return
+    yield from integrity.table_problems(connection)
+    compiled = compile_dictionary(connection, state.surplus)
+    arrays = compiled.lexicon._asdict() | compiled.language._asdict()
+    if not _same_arrays(arrays, read_arrays(connection, arrays)):
+        yield "The compiled dictionary differs from the dictionary's entries."
+
+    ids, words = read_spellings(connection)
+    known = dict(zip(words, ids.tolist(), strict=True))
+    unused = int(ids.max(initial=0)) + 1
+    analyzer = Analyzer(state.settings, compiled)
+    stored = books.find_books(connection)
+    texts = (books.read_text(connection, book.id) for book in stored)
+    results = map_ahead(lambda text: (text_digest(text), analyzer.analyse(text)), texts)
+    streams: dict[str, list[Stream]] = {"word": [], "char": []}
+    for done, (book, (digest, analysis)) in enumerate(zip(stored, results, strict=True), 1):
+        word_ids = np.array([known.get(word, unused) for word in analysis.words], np.int64)
+        if book not in books.books_with(connection, "digest", digest):
+            yield f"The text of {book.name} has changed since it was ingested."
+        if not _same_book(connection, book, analysis, word_ids):
+            yield f"The stored words of {book.name} differ from its text."
+        streams["word"].append(analysis.with_ids(word_ids).stream)
+        streams["char"].append(analysis.characters)
+        progress("Segmenting", done / len(stored))
+    for unit in list(streams):
+        yield from _count_problems(connection, unit, streams.pop(unit), progress)
+
+
+def _same_arrays(expected: dict[str, np.ndarray], stored: dict[str, np.ndarray]) -> bool:
+    # Logarithms made on another machine may differ in the last bit.
+    return all(
+        name in stored
+        and array.shape == stored[name].shape
+        and np.allclose(array, stored[name], rtol=1e-6 * (array.dtype.kind == "f"), atol=0)
+        for name, array in expected.items()
+    )
+
+
+def _same_book(connection: Connection, book: books.Stored, analysis: Analysis, ids: Ints) -> bool:
+    expected = analysis.with_ids(ids)
+    return (
+        (book.chars, book.words) == (analysis.char_count, analysis.counts.sum())
+        and np.array_equal(books.read_stream(connection, book.id), expected.stream)
+        and books.read_marks(connection, book.id) == expected.marks
+        and books.read_lessons(connection, book.id) == (set(expected.found), set(expected.glued))
+        and books.read_reflowed(connection, book.id)
+        == (expected.reflowed or books.read_text(connection, book.id))
+        and _same_rows(list(books.read_word_counts(connection, [book.id])), [ids, analysis.counts])
+    )
+
+
+def _same_rows(stored: list[Ints], expected: list[Ints]) -> bool:
+    first, second = np.array(stored), np.array(expected)
+    return np.array_equal(first, second) or np.array_equal(
+        first[:, np.lexsort(first)], second[:, np.lexsort(second)]
+    )
+
+
+def _count_problems(
+    connection: Connection, unit: str, streams: list[Stream], progress: Progress
+) -> Iterator[str]:
+    tallies: dict[tuple[int, str], Counter[int]] = {
+        (n, column): Counter() for n in STORED_ORDERS for column in COUNTS[unit, n].values
+    }
+    wrong: set[int] = set()
+    used: list[int] = []
+    for tokens, values, done in run_ahead(count_changes(streams, []), 6):
+        n, table = len(tokens), COUNTS[unit, len(tokens)]
+        stored = counts.read_rows(connection, unit, n, int(tokens[0][0]), int(tokens[0][-1]))
+        if not _same_rows(stored, [*table.pack(tokens), *values]):
+            wrong.add(n)
+        for column, column_values in zip(table.values, values, strict=True):
+            tallies[n, column].update(histogram(column_values).as_dict())
+        used += tokens[0].tolist() if n == 1 else []
+        progress(f"Checking {unit} counts", done)
+    for n in STORED_ORDERS:
+        table = COUNTS[unit, n]
+        if (
+            n in wrong
+            or integrity.count_rows(connection, table.table) != tallies[n, "count"].total()
+        ):
+            yield f"The counts in {table.view.name} differ from the books' text."
+        if any(
+            counts.read_histogram(connection, unit, n, c).as_dict() != tallies[n, c]
+            for c in table.values
+        ):
+            yield f"The histogram of {table.view.name}, which entropy reads, differs from the text."
+    ids, texts = read_spellings(connection, unit)
+    misspelled = unit == "char" and texts != list(map(chr, ids.tolist()))
+    if misspelled or sorted(ids.tolist()) != used:
+        yield f"The {SPELLINGS[unit].name} differs from the books' text."

@@ -1,0 +1,153 @@
+"""What `Corpus` returns. A list of any of these goes straight into `pandas.DataFrame`."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from zhdb.errors import ZhdbError
+
+
+@dataclass(frozen=True)
+class Book:
+    name: str
+    chars: int
+    words: int
+    encoding: str
+    damaged: int
+    path: str | None
+
+
+@dataclass(frozen=True)
+class Ingested:
+    source: str
+    status: Literal["added", "updated", "replaced", "skipped", "failed"]
+    name: str | None = None  # the book's; when skipped, that of the book with the same text
+    reason: str | None = None  # why it failed
+    encoding: str | None = None
+    chars: int = 0
+    words: int = 0
+    damaged: int = 0
+    private_use: int = 0
+    ignored: int = 0
+
+
+class IngestError(ZhdbError):
+    """Some files were refused. The others are stored, and `outcomes` tells of them all."""
+
+    def __init__(self, outcomes: list[Ingested]) -> None:
+        failed = (outcome for outcome in outcomes if outcome.status == "failed")
+        super().__init__(" ".join(f"{outcome.source}: {outcome.reason}." for outcome in failed))
+        self.outcomes = outcomes
+
+
+@dataclass(frozen=True)
+class Entry:
+    word: str
+    frequency: int
+    pos: str | None
+    source: str
+    corpus_count: int
+
+
+@dataclass(frozen=True)
+class Imported:
+    listed: int  # distinct words in the file
+    added: int
+    changed: int
+    raised: int  # given a higher frequency than the file's, to stay whole
+    barred: int  # left out, because `dict remove` barred them
+    scale: float  # what the file's frequencies were multiplied by
+
+
+@dataclass(frozen=True)
+class Entropy:
+    """Bits. A figure that was not asked for, or that the text is too short to give, is None."""
+
+    book: str | None
+    unit: str
+    n: int
+    tokens: int
+    types: int
+    singletons: int
+    joint: float
+    conditional: float
+    corrected: float
+    per_char: float
+    perplexity: float
+    redundancy: float | None
+    once: float | None
+    sparse: bool
+    equal_size: int | None = None
+    equal_joint: float | None = None
+    equal_conditional: float | None = None
+    held_out: float | None = None
+    held_out_low: float | None = None
+    held_out_high: float | None = None
+    held_out_per_char: float | None = None
+    held_out_perplexity: float | None = None
+
+
+@dataclass(frozen=True)
+class Ngram:
+    ngram: str
+    count: int
+    per_million: float
+    books: int | None = None  # these two are for single words
+    dispersion: float | None = None
+
+
+@dataclass(frozen=True)
+class Discovery:
+    word: str
+    count: int
+    score: float
+    books: int
+    cohesion: float
+    left_entropy: float
+    right_entropy: float
+    example: str
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    segmenter: str
+    precision: float
+    recall: float
+    f1: float
+    unknown_recall: float | None
+    words: int
+    unknown: int
+
+
+@dataclass(frozen=True)
+class Context:
+    book: str
+    chapter: str | None
+    left: str
+    match: str
+    right: str
+
+
+class Concordance(list[Context]):
+    """The contexts within the limit, and the `total` number of matches."""
+
+    total: int = 0
+
+
+@dataclass(frozen=True)
+class Collocate:
+    word: str
+    count: int
+    score: float
+    frequency: int
+    logdice: float
+    log_likelihood: float
+    pmi: float
+
+
+@dataclass(frozen=True)
+class Keyword:
+    word: str
+    count: int
+    score: float
+    reference_count: int
+    log_ratio: float

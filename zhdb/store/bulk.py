@@ -1,0 +1,70 @@
+"""Moving arrays in and out of SQLite without a Python object for each row."""
+
+import json
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import Any
+
+import numpy as np
+from sqlalchemy import ColumnElement, Connection, Select, func, select
+
+from zhdb.arrays import Ints
+from zhdb.store.connection import driver
+
+# Few sizes, so that each statement is prepared once. Five columns of the largest stay far below
+# SQLite's 32,766 variables.
+_ROWS_PER_STATEMENT = (2048, 64, 4, 1)
+
+
+@cache
+def _placeholders(rows: int, width: int) -> str:
+    return ",".join(["(" + ",".join("?" * width) + ")"] * rows)
+
+
+def execute_values(connection: Connection, template: str, columns: list[Ints]) -> list[Any]:
+    """Run `template` with every row of `columns` in place of `{values}`; returns any results."""
+    rows, cursor, results = np.column_stack(columns), driver(connection).cursor(), []
+    for size, batches in _batches(rows):
+        statement = template.format(values=_placeholders(size, len(columns)))
+        for batch in batches:
+            results += cursor.execute(statement, batch.tolist()).fetchall()
+    return results
+
+
+def _batches(rows: Ints) -> Iterator[tuple[int, Ints]]:
+    for size in _ROWS_PER_STATEMENT:
+        if whole := len(rows) - len(rows) % size:
+            yield size, rows[:whole].reshape(whole // size, -1)
+            rows = rows[whole:]
+
+
+def parse_integers(joined: str | None) -> Ints:
+    """The numbers that `group_concat` joined."""
+    return np.fromstring(joined or "", np.int64, sep=",")
+
+
+def parse_lines(joined: str | None) -> list[str]:
+    return [] if joined is None else joined.split("\n")
+
+
+def read_columns(connection: Connection, query: Select[Any]) -> list[Any]:
+    """The result by column: an array for integers, a list for text that holds no line break."""
+    is_text = [column.type.python_type is str for column in query.selected_columns]
+    joined = (
+        func.group_concat(column, "\n" if text else ",")
+        for column, text in zip(query.selected_columns, is_text, strict=True)
+    )
+    row = connection.execute(query.with_only_columns(*joined, maintain_column_froms=True)).one()
+    return [
+        parse_lines(value) if text else parse_integers(value)
+        for value, text in zip(row, is_text, strict=True)
+    ]
+
+
+def as_json(values: Iterable[Any]) -> str:
+    return json.dumps(list(values), ensure_ascii=False)
+
+
+def is_among(column: ColumnElement[Any], values: Iterable[Any]) -> ColumnElement[bool]:
+    """`IN`, with one variable however many values there are."""
+    return column.in_(select(func.json_each(as_json(values)).table_valued("value").c.value))

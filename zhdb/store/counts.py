@@ -1,0 +1,156 @@
+"""The n-gram tables: the one way in which they change, and their histograms."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from sqlalchemy import Connection, delete, select
+from sqlalchemy.dialects.sqlite import insert as upsert
+
+from zhdb.arrays import Ints
+from zhdb.errors import ZhdbError
+from zhdb.progress import Progress
+from zhdb.stats.entropy import Histogram, histogram
+from zhdb.stats.ngrams import Change
+from zhdb.store import schema
+from zhdb.store.bulk import execute_values, is_among, parse_integers, read_columns
+from zhdb.store.schema import COUNTS, SPELLINGS, STORED_ORDERS, Counts
+
+_ROWS_PER_BATCH = 250_000
+
+
+def apply_changes(
+    connection: Connection, unit: str, changes: Iterable[Change], progress: Progress
+) -> None:
+    """Add signed changes to the counts. No n-gram may come twice.
+
+    A row whose count reaches 0 is deleted, and with a unigram goes its spelling.
+    """
+    was_empty = is_empty(connection, unit)
+    moves: dict[tuple[str, str], Counter[int]] = defaultdict(Counter)
+    for change in changes:
+        counts = COUNTS[unit, len(change.tokens)]
+        keys, new = counts.pack(change.tokens), change.values
+        if not was_empty:
+            old = _read_values(connection, counts, keys)
+            new = [before + delta for before, delta in zip(old, change.values, strict=True)]
+            _tally(moves, counts, old, -1)
+        _tally(moves, counts, new, +1)
+        _write_rows(connection, counts, keys, new)
+        if len(change.tokens) == 1:
+            _keep_spellings(connection, unit, keys[0], new[0])
+            progress(f"Writing {unit} counts", change.done)
+    _move_histograms(connection, moves)
+
+
+def is_empty(connection: Connection, unit: str) -> bool:
+    return connection.execute(select(COUNTS[unit, 1].table).limit(1)).first() is None
+
+
+def _read_values(connection: Connection, counts: Counts, keys: list[Ints]) -> list[Ints]:
+    """The stored values for these keys, 0 where there is no row."""
+    joined = ", ".join(f"group_concat({name})" for name in ("column1", *counts.values))
+    matches = " AND ".join(f"{key} = column{i}" for i, key in enumerate(counts.keys, 2))
+    query = f"SELECT {joined} FROM (VALUES {{values}}) CROSS JOIN {counts.table.name} ON {matches}"
+    batches = execute_values(connection, query, [np.arange(len(keys[0])), *keys])
+    rows, *found = (
+        parse_integers(",".join(filter(None, column))) for column in zip(*batches, strict=True)
+    )
+    values = np.zeros((len(found), len(keys[0])), np.int64)
+    values[:, rows] = found
+    return list(values)
+
+
+def _write_rows(connection: Connection, counts: Counts, keys: list[Ints], new: list[Ints]) -> None:
+    name, columns = counts.table.name, [*keys, *new]
+    if min(values.min() for values in new) < 0:
+        raise ZhdbError(
+            "The counts do not match the stored books. Run `zhdb rebuild` to mend them."
+        )
+    if not new[0].all():
+        picked = ", ".join(f"column{i}" for i in range(1, len(keys) + 1))
+        doomed = f"({', '.join(counts.keys)}) IN (SELECT {picked} FROM (VALUES {{values}}))"
+        gone = new[0] == 0
+        execute_values(connection, f"DELETE FROM {name} WHERE {doomed}", [k[gone] for k in keys])
+        columns = [column[~gone] for column in columns]
+    execute_values(connection, f"INSERT OR REPLACE INTO {name} VALUES {{values}}", columns)
+
+
+def _keep_spellings(connection: Connection, unit: str, ids: Ints, counts: Ints) -> None:
+    spellings = SPELLINGS[unit]
+    if unit == "char":  # a word's spelling is stored when it gets its id
+        statement = (
+            "INSERT OR IGNORE INTO alphabet SELECT column1, char(column1) FROM (VALUES {values})"
+        )
+        execute_values(connection, statement, [ids])
+    if not counts.all():
+        gone = is_among(spellings.c.id, ids[counts == 0].tolist())
+        connection.execute(delete(spellings).where(gone))
+
+
+def _tally(
+    moves: dict[tuple[str, str], Counter[int]], counts: Counts, columns: list[Ints], sign: int
+) -> None:
+    for name, values in zip(counts.values, columns, strict=True):
+        moves[counts.table.name, name].update(histogram(values).as_dict(sign))
+
+
+def _move_histograms(connection: Connection, moves: dict[tuple[str, str], Counter[int]]) -> None:
+    stored = schema.histograms
+    rows = [
+        {"counts_table": table, "counts_column": column, "value": value, "ngrams": ngrams}
+        for (table, column), moved in moves.items()
+        for value, ngrams in moved.items()
+        if ngrams
+    ]
+    if rows:
+        statement = upsert(stored)
+        total = {"ngrams": stored.c.ngrams + statement.excluded.ngrams}
+        connection.execute(statement.on_conflict_do_update(set_=total), rows)
+        connection.execute(delete(stored).where(stored.c.ngrams == 0))
+
+
+def read_histogram(connection: Connection, unit: str, n: int, column: str = "count") -> Histogram:
+    stored = schema.histograms.c
+    query = select(stored.value, stored.ngrams).where(
+        stored.counts_table == COUNTS[unit, n].table.name, stored.counts_column == column
+    )
+    values, ngrams = read_columns(connection, query)
+    order = np.argsort(values)
+    return Histogram(values[order], ngrams[order])
+
+
+def read_rows(connection: Connection, unit: str, n: int, first: int, last: int) -> list[Ints]:
+    """The keys and values of the n-grams whose first token's id is from `first` to `last`."""
+    counts = COUNTS[unit, n]
+    lowest, highest = counts.lowest_key(first), counts.lowest_key(last + 1) - 1
+    query = select(counts.table).where(counts.table.c.gram.between(lowest, highest))
+    return read_columns(connection, query)
+
+
+def read_ngrams(connection: Connection, unit: str, n: int) -> Iterator[tuple[list[Ints], Ints]]:
+    """Every n-gram's token ids and its count, a batch at a time."""
+    counts = COUNTS[unit, n]
+    key = counts.table.c.gram
+    columns = select(*counts.table.primary_key, counts.table.c["count"])
+    done: int | None = -1
+    while done is not None:
+        last = connection.scalar(
+            select(key).where(key > done).order_by(key).offset(_ROWS_PER_BATCH).limit(1)
+        )
+        batch = (
+            columns.where(key > done) if last is None else columns.where(key > done, key <= last)
+        )
+        *keys, uses = read_columns(connection, batch)
+        yield counts.unpack(keys), uses
+        done = last
+
+
+def clear(connection: Connection) -> None:
+    """Drop everything that is worked out from the books' text."""
+    counted = (COUNTS[unit, n].table for unit in schema.UNITS for n in STORED_ORDERS)
+    derived = (schema.histograms, schema.streams, schema.lessons, schema.book_words)
+    for table in (*counted, *SPELLINGS.values(), *derived):
+        connection.execute(delete(table))
+    stored = select(schema.books.c.id)
+    connection.execute(delete(schema.texts).where(schema.texts.c.book_id.not_in(stored)))

@@ -1,0 +1,225 @@
+"""The tables. The public views over them, which show text for ids, are made by the migrations."""
+
+from typing import NamedTuple
+
+import numpy as np
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    TableClause,
+    Text,
+    column,
+    table,
+    text,
+)
+
+from zhdb.arrays import Ints
+
+REVISION = "0001"  # the migrations' head, known here so that opening a store need not load Alembic
+
+UNITS = ("word", "char")
+STORED_ORDERS = (1, 2, 3)
+FREQUENT = 16  # counts from here up are indexed: few enough rows to cost ingest next to nothing
+
+metadata = MetaData()
+
+state = Table(
+    "store_state",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("segmenter", Text, nullable=False),
+    Column("boundary", Text, nullable=False),
+    Column("script", Text, nullable=False),
+    Column("ignore", JSON, nullable=False),
+    Column("analysis", Text, nullable=False),  # the version that made the counts
+    Column("surplus", Integer, nullable=False),  # see `lexicon.Entries`
+    Column("stamp", Text, nullable=False),  # new after every write, so that caches notice
+)
+
+entries = Table(
+    "entries",
+    metadata,
+    Column("word", Text, primary_key=True),
+    Column("frequency", Integer, nullable=False),
+    Column("pos", Text),
+    Column("source", Text, nullable=False),
+    Column("requested", Integer),  # the frequency that the user gave, before any raise
+    sqlite_with_rowid=False,
+)
+
+barred = Table(
+    "barred_words", metadata, Column("word", Text, primary_key=True), sqlite_with_rowid=False
+)
+
+compiled = Table(
+    "compiled_arrays",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("npy", LargeBinary, nullable=False),
+)
+
+books = Table(
+    "stored_books",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    Column("digest", Text, nullable=False, unique=True),
+    Column("path", Text, index=True),
+    Column("encoding", Text, nullable=False),
+    Column("damaged", Integer, nullable=False),
+    Column("chars", Integer, nullable=False),
+    Column("words", Integer, nullable=False),
+)
+
+texts = Table(
+    "book_texts",
+    metadata,
+    Column("book_id", Integer, primary_key=True),
+    Column("text", Text, nullable=False),
+)
+
+streams = Table(
+    "book_streams",
+    metadata,
+    Column("book_id", Integer, primary_key=True),
+    Column("reflowed", Text),  # the text without its hard wraps, if it had any
+    Column("marks", LargeBinary, nullable=False),  # two bitmaps over it: word starts, word ends
+    Column("stream", LargeBinary, nullable=False),  # vocabulary ids, little-endian uint32
+)
+
+lessons = Table(
+    "book_lessons",
+    metadata,
+    Column("word", Text, primary_key=True),
+    Column("book_id", Integer, primary_key=True, index=True),
+    Column("is_found", Boolean, nullable=False),  # else it is a listed word found to be glued
+    sqlite_with_rowid=False,
+)
+
+book_words = Table(
+    "book_word_counts",
+    metadata,
+    Column("book_id", Integer, primary_key=True),
+    Column("word_id", Integer, primary_key=True),
+    Column("count", Integer, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+vocabulary = Table(
+    "vocabulary",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("text", Text, nullable=False, unique=True),
+)
+
+alphabet = Table(
+    "alphabet",
+    metadata,
+    Column("id", Integer, primary_key=True),  # the code point
+    Column("text", Text, nullable=False, unique=True),
+)
+
+# How many n-grams have each value in a column of their table. Entropy needs nothing else.
+histograms = Table(
+    "histograms",
+    metadata,
+    Column("counts_table", Text, primary_key=True),
+    Column("counts_column", Text, primary_key=True),
+    Column("value", Integer, primary_key=True),
+    Column("ngrams", Integer, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+
+class Counts(NamedTuple):
+    """The counts of one unit and order.
+
+    Token ids are packed into the key, first token highest: SQLite writes a row with one key
+    column half as fast again as a row with three. A character takes 21 bits and a word 32, so
+    only a word trigram needs a second column. `continued` is how often a token follows.
+    """
+
+    table: Table
+    view: TableClause
+    bits: int
+    key_sizes: tuple[int, ...]  # tokens in each key column
+
+    @property
+    def keys(self) -> list[str]:
+        return self.table.primary_key.columns.keys()
+
+    @property
+    def values(self) -> list[str]:
+        return self.table.columns.keys()[len(self.key_sizes) :]
+
+    def pack(self, tokens: list[Ints]) -> list[Ints]:
+        remaining, keys = iter(tokens), []
+        for size in self.key_sizes:
+            key = next(remaining).astype(np.int64)
+            for _ in range(size - 1):
+                key <<= self.bits
+                key |= next(remaining)
+            keys.append(key)
+        return keys
+
+    def unpack(self, keys: list[Ints]) -> list[Ints]:
+        return [
+            key >> self.bits * place & (1 << self.bits) - 1
+            for key, size in zip(keys, self.key_sizes, strict=True)
+            for place in reversed(range(size))
+        ]
+
+    def lowest_key(self, first_token: int) -> int:
+        return first_token << self.bits * (self.key_sizes[0] - 1)
+
+
+def _counts(unit: str, n: int) -> Counts:
+    key_sizes = (2, 1) if (unit, n) == ("word", 3) else (n,)
+    name = f"{unit}_counts_{n}"
+    stored = Table(
+        name,
+        metadata,
+        *(Column(key, Integer, primary_key=True) for key in ("gram", "third")[: len(key_sizes)]),
+        *(
+            Column(value, Integer, nullable=False)
+            for value in ("count", "continued")[: 1 + (n < 3)]
+        ),
+        Index(f"ix_{name}_frequent", "count", sqlite_where=text(f"count >= {FREQUENT}")),
+        sqlite_with_rowid=False,
+    )
+    tokens = (column(f"{unit[0]}{place}", Text) for place in range(1, n + 1))
+    view = table(f"{unit}_{n}grams", *tokens, column("count", Integer))
+    return Counts(stored, view, 32 if unit == "word" else 21, key_sizes)
+
+
+COUNTS = {(unit, n): _counts(unit, n) for unit in UNITS for n in STORED_ORDERS}
+SPELLINGS = {"word": vocabulary, "char": alphabet}
+
+books_view = table(
+    "books",
+    column("name", Text),
+    *(column(name, Integer) for name in ("chars", "words")),
+    column("encoding", Text),
+    column("damaged", Integer),
+    column("path", Text),
+)
+dictionary_view = table(
+    "dictionary",
+    column("word", Text),
+    column("frequency", Integer),
+    *(column(name, Text) for name in ("pos", "source")),
+    column("corpus_count", Integer),
+)
+book_words_view = table(
+    "book_words", column("book", Text), column("word", Text), column("count", Integer)
+)
+VIEWS = {
+    view.name: view
+    for view in (books_view, dictionary_view, book_words_view, *(c.view for c in COUNTS.values()))
+}
