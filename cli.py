@@ -1,3 +1,3 @@
-from zhdb.commands.app import main
+from zhdb.__main__ import main
 
 main()

@@ -1,3 +1,23 @@
-from zhdb.commands.app import main
+"""The `zhdb` program's entry point."""
 
-main()
+import gc
+import os
+
+
+def main() -> None:
+    # Collecting garbage among the libraries' modules, as they load and again at exit, would take a
+    # fifth of a short command's time. So would starting threads for linear algebra that is not used.
+    gc.set_threshold(1_000_000)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        from zhdb.commands.app import run
+
+        run()
+    except KeyboardInterrupt:
+        raise SystemExit(130) from None
+    finally:
+        gc.freeze()
+
+
+if __name__ == "__main__":
+    main()

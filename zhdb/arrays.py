@@ -31,3 +31,17 @@ def run_heads(values: NDArray[Any]) -> Flags:
 
 def join_streams(streams: list[Stream]) -> Stream:
     return np.concatenate(streams) if streams else np.zeros(0, np.uint32)
+
+
+def sort_together(keys: Ints, places: Ints) -> tuple[Ints, Ints]:
+    """Both in the order of `keys`, which are 64-bit and may be overwritten."""
+    bits = int(places.max(initial=0)).bit_length()
+    if int(keys.max(initial=0)).bit_length() + bits > 63:
+        order = np.argsort(keys)
+        return keys[order], places[order]
+    keys <<= bits  # sorting values is several times as fast as finding their order
+    keys |= places
+    keys.sort()
+    places = (keys & (1 << bits) - 1).astype(places.dtype)
+    keys >>= bits
+    return keys, places

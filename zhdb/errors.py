@@ -7,6 +7,13 @@ class ZhdbError(Exception):
     """A failure that the user can mend. The message names the cause and the way out."""
 
 
+class MismatchError(ZhdbError):
+    def __init__(self) -> None:
+        super().__init__(
+            "The counts do not match the stored books. Run `zhdb rebuild` to mend them."
+        )
+
+
 def require_choice(name: str, value: str, choices: Collection[str]) -> None:
     if value not in choices:
         raise ZhdbError(f"There is no {name} '{value}'. Choose from: {', '.join(choices)}.")

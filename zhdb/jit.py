@@ -21,6 +21,11 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
+def specialised(function: Function, *examples: object) -> Function:
+    """A kernel for arguments of just these types. Skipping the type check saves a microsecond."""
+    return cast(Function, cast(Any, function).compile(tuple(map(numba.typeof, examples))))
+
+
 @cache
 def _announce() -> None:
     notes.info("Compiling the segmenter for this machine; this happens once.")

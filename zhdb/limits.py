@@ -8,6 +8,6 @@ SEGMENT_BYTES = 1024 * MIB
 WORD_LENGTH = 100  # of a dictionary word, in characters
 FREQUENCY = 10**12
 TOTAL_FREQUENCY = 10**18
-VOCABULARY = 100_000_000
+VOCABULARY = 100_000_000  # an id must fit the 27 bits that it has in a key
 ORDER = 8
 WINDOW = 100  # words on each side, for collocations

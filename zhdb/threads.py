@@ -31,12 +31,16 @@ def map_ahead(
 
 
 def run_ahead(items: Iterator[Item], depth: int) -> Iterator[Item]:
-    """The same items, which may not be None, made on another thread up to `depth` ahead."""
+    """The same items, which may not be None, made on another thread from now on, `depth` ahead."""
     executor = ThreadPoolExecutor(1)
-    try:
-        pending = deque(executor.submit(next, items, None) for _ in range(depth))
-        while (item := pending.popleft().result()) is not None:
-            pending.append(executor.submit(next, items, None))
-            yield item
-    finally:
-        executor.shutdown(wait=False, cancel_futures=True)
+    pending = deque(executor.submit(next, items, None) for _ in range(depth))
+
+    def results() -> Iterator[Item]:
+        try:
+            while (item := pending.popleft().result()) is not None:
+                pending.append(executor.submit(next, items, None))
+                yield item
+        finally:
+            executor.shutdown(wait=False, cancel_futures=True)
+
+    return results()

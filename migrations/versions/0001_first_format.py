@@ -30,14 +30,14 @@ _VIEWS = {
         SELECT a.text AS w1, g.count FROM word_counts_1 g JOIN vocabulary a ON a.id = g.gram""",
     "word_2grams": """
         SELECT a.text AS w1, b.text AS w2, g.count FROM word_counts_2 g
-        JOIN vocabulary a ON a.id = g.gram >> 32
-            AND g.gram BETWEEN a.id << 32 AND a.id << 32 | 0xFFFFFFFF
-        JOIN vocabulary b ON b.id = g.gram & 0xFFFFFFFF AND g.gram = a.id << 32 | b.id""",
+        JOIN vocabulary a ON a.id = g.gram >> 27
+            AND g.gram BETWEEN a.id << 27 AND a.id << 27 | 0x7FFFFFF
+        JOIN vocabulary b ON b.id = g.gram & 0x7FFFFFF AND g.gram = a.id << 27 | b.id""",
     "word_3grams": """
         SELECT a.text AS w1, b.text AS w2, c.text AS w3, g.count FROM word_counts_3 g
-        JOIN vocabulary a ON a.id = g.gram >> 32
-            AND g.gram BETWEEN a.id << 32 AND a.id << 32 | 0xFFFFFFFF
-        JOIN vocabulary b ON b.id = g.gram & 0xFFFFFFFF AND g.gram = a.id << 32 | b.id
+        JOIN vocabulary a ON a.id = g.gram >> 27
+            AND g.gram BETWEEN a.id << 27 AND a.id << 27 | 0x7FFFFFF
+        JOIN vocabulary b ON b.id = g.gram & 0x7FFFFFF AND g.gram = a.id << 27 | b.id
         JOIN vocabulary c ON c.id = g.third""",
     "char_1grams": """
         SELECT a.text AS c1, g.count FROM char_counts_1 g JOIN alphabet a ON a.id = g.gram""",

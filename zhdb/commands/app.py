@@ -61,7 +61,7 @@ def _options(
     """
 
 
-def main() -> None:
+def run() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a GBK or ASCII console cannot show everything
         sys.stdout.reconfigure(errors="backslashreplace")
     notes.addHandler(NoteHandler())

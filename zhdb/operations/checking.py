@@ -1,25 +1,27 @@
 """Recounting from the stored text, and comparing every table with the result."""
 
+import itertools
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from sqlalchemy import Connection
 
-from zhdb.arrays import Ints, Stream
-from zhdb.operations.analysis import Analysis, Analyzer
+from zhdb.arrays import Ints
+from zhdb.operations.analysis import Analyzer
 from zhdb.operations.compiling import compile_dictionary
+from zhdb.operations.counting import count_both_units, pool_words
 from zhdb.operations.ingesting import text_digest
 from zhdb.operations.version import analysis_version
 from zhdb.progress import Progress
 from zhdb.stats.entropy import histogram
-from zhdb.stats.ngrams import count_changes
+from zhdb.stats.ngrams import Change
 from zhdb.store import books, counts, integrity
 from zhdb.store.connection import Store
-from zhdb.store.schema import COUNTS, SPELLINGS, STORED_ORDERS
+from zhdb.store.schema import COUNTS, SPELLINGS, STORED_ORDERS, UNITS
 from zhdb.store.state import read_arrays, read_state
-from zhdb.store.vocabulary import read_spellings
+from zhdb.store.vocabulary import assign_ids, read_spellings
 from zhdb.threads import map_ahead, run_ahead
 
 
@@ -44,25 +46,29 @@ def _problems(connection: Connection, progress: Progress) -> Iterator[str]:
     if not _same_arrays(arrays, read_arrays(connection, arrays)):
         yield "The compiled dictionary differs from the dictionary's entries."
 
-    ids, words = read_spellings(connection)
-    known = dict(zip(words, ids.tolist(), strict=True))
-    unused = int(ids.max(initial=0)) + 1
     analyzer = Analyzer(state.settings, compiled)
     stored = books.find_books(connection)
     texts = (books.read_text(connection, book.id) for book in stored)
     results = map_ahead(lambda text: (text_digest(text), analyzer.analyse(text)), texts)
-    streams: dict[str, list[Stream]] = {"word": [], "char": []}
-    for done, (book, (digest, analysis)) in enumerate(zip(stored, results, strict=True), 1):
-        word_ids = np.array([known.get(word, unused) for word in analysis.words], np.int64)
+    analyses = []
+    for book, (digest, analysis) in zip(stored, results, strict=True):
         if book not in books.books_with(connection, "digest", digest):
             yield f"The text of {book.name} has changed since it was ingested."
-        if not _same_book(connection, book, analysis, word_ids):
+        analyses.append(analysis)
+        progress("Segmenting", len(analyses) / len(stored))
+    words, numbers = pool_words([analysis.words for analysis in analyses])
+    ids, _ = assign_ids(connection, words.strings())
+    streams = []
+    for book, book_numbers in zip(stored, numbers, strict=True):
+        expected = analyses.pop(0).tokenized.with_ids(ids.take(book_numbers))
+        if not _same_book(connection, book, expected):
             yield f"The stored words of {book.name} differ from its text."
-        streams["word"].append(analysis.with_ids(word_ids).stream)
-        streams["char"].append(analysis.characters)
-        progress("Segmenting", done / len(stored))
-    for unit in list(streams):
-        yield from _count_problems(connection, unit, streams.pop(unit), progress)
+        streams.append(expected.stream)
+    changes = run_ahead(count_both_units(streams, [], words, ids), 6)
+    by_unit = itertools.groupby(changes, key=lambda pair: pair[0])
+    for unit in UNITS:
+        _, recounted = next(by_unit, (unit, ()))
+        yield from _count_problems(connection, unit, (change for _, change in recounted), progress)
 
 
 def _same_arrays(expected: dict[str, np.ndarray], stored: dict[str, np.ndarray]) -> bool:
@@ -75,16 +81,16 @@ def _same_arrays(expected: dict[str, np.ndarray], stored: dict[str, np.ndarray])
     )
 
 
-def _same_book(connection: Connection, book: books.Stored, analysis: Analysis, ids: Ints) -> bool:
-    expected = analysis.with_ids(ids)
+def _same_book(connection: Connection, book: books.Stored, expected: books.Tokenized) -> bool:
+    uses = [expected.ids, expected.counts]
     return (
-        (book.chars, book.words) == (analysis.char_count, analysis.counts.sum())
+        (book.chars, book.words) == (expected.chars, expected.words)
         and np.array_equal(books.read_stream(connection, book.id), expected.stream)
         and books.read_marks(connection, book.id) == expected.marks
         and books.read_lessons(connection, book.id) == (set(expected.found), set(expected.glued))
         and books.read_reflowed(connection, book.id)
         == (expected.reflowed or books.read_text(connection, book.id))
-        and _same_rows(list(books.read_word_counts(connection, [book.id])), [ids, analysis.counts])
+        and _same_rows(list(books.read_word_counts(connection, [book.id])), uses)
     )
 
 
@@ -96,14 +102,14 @@ def _same_rows(stored: list[Ints], expected: list[Ints]) -> bool:
 
 
 def _count_problems(
-    connection: Connection, unit: str, streams: list[Stream], progress: Progress
+    connection: Connection, unit: str, recounted: Iterable[Change], progress: Progress
 ) -> Iterator[str]:
     tallies: dict[tuple[int, str], Counter[int]] = {
         (n, column): Counter() for n in STORED_ORDERS for column in COUNTS[unit, n].values
     }
     wrong: set[int] = set()
     used: list[int] = []
-    for tokens, values, done in run_ahead(count_changes(streams, []), 6):
+    for tokens, values, done in recounted:
         n, table = len(tokens), COUNTS[unit, len(tokens)]
         stored = counts.read_rows(connection, unit, n, int(tokens[0][0]), int(tokens[0][-1]))
         if not _same_rows(stored, [*table.pack(tokens), *values]):

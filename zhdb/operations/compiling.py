@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from zhdb.operations.version import analysis_version
 from zhdb.segment import adaptive
 from zhdb.segment.candidates import is_han
-from zhdb.segment.jieba_data import Columns, default_dictionary
+from zhdb.segment.jieba_data import TAG, default_dictionary
 from zhdb.segment.lexicon import (
     UNLISTED,
     Entries,
@@ -32,19 +32,16 @@ class Compiled(NamedTuple):
 
 
 def compile_dictionary(
-    connection: Connection,
-    surplus: int,
-    language: Language | None = None,
-    jieba: Columns | None = None,
+    connection: Connection, surplus: int, language: Language | None = None
 ) -> Compiled:
-    """From the stored entries. `language` or else jieba's own dictionary save time if at hand."""
-    language = language or compile_language(jieba or default_dictionary())
+    """From the stored entries. `language` saves time, if it is at hand."""
+    language = language or compile_language(default_dictionary())
     words, listed_frequencies, tags, chosen = dictionary.read_entry_columns(connection)
     barred = dictionary.read_barred(connection)
     entries = Entries(
         Spans.of(words + barred),
         np.append(listed_frequencies, np.full(len(barred), UNLISTED)),
-        np.array(tags + [""] * len(barred), "U4"),
+        np.array(tags + [""] * len(barred), TAG),
         np.append(chosen, np.zeros(len(barred))).astype(np.bool_),
         surplus,
     )

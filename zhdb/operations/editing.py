@@ -1,6 +1,7 @@
 """Dictionary upkeep. Every change is compiled and the books recounted in the same transaction."""
 
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +13,7 @@ from zhdb.operations.compiling import compile_dictionary, save_compiled
 from zhdb.operations.writing import Writer
 from zhdb.rows import Imported
 from zhdb.segment.jieba_data import default_dictionary
+from zhdb.segment.lexicon import compile_language
 from zhdb.segment.segmenters import whole_frequencies
 from zhdb.settings import Settings
 from zhdb.store import dictionary
@@ -33,11 +35,13 @@ _MOST_WORDS_SOUGHT = 200  # looking for more in a book costs as much as segmenti
 def create_store(writer: Writer, settings: Settings, base: Sequence[Listed] | None = None) -> None:
     jieba = default_dictionary()
     writer.state = replace(writer.state, settings=settings)
-    if base is None:
-        _save_base(writer, dictionary.JIEBA, *jieba)
-    else:
-        _save_listed_base(writer, base)
-    writer.compiled = compile_dictionary(writer.connection, writer.state.surplus, jieba=jieba)
+    with ThreadPoolExecutor(1) as executor:
+        language = executor.submit(compile_language, jieba)
+        if base is None:
+            _save_base(writer, dictionary.JIEBA, *jieba)
+        else:
+            _save_listed_base(writer, base)
+    writer.compiled = compile_dictionary(writer.connection, writer.state.surplus, language.result())
     save_compiled(writer.connection, *writer.compiled)
 
 

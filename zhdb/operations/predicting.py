@@ -33,8 +33,8 @@ def with_new_text(
     if not analysis.words:
         raise ZhdbError(f"{path} has no countable text.")
     ids = {word: number for number, word in enumerate(streams.words, 1)}
-    new_ids = np.array([ids.setdefault(word, len(ids) + 1) for word in analysis.words])
-    return Streams(list(ids), streams.by_book), analysis.with_ids(new_ids).stream
+    new_ids = np.array([ids.setdefault(word, len(ids) + 1) for word in analysis.words.strings()])
+    return Streams(list(ids), streams.by_book), analysis.tokenized.with_ids(new_ids).stream
 
 
 def predict(

@@ -24,7 +24,7 @@ class Streams:
 
     @cached_property
     def speller(self) -> Speller:
-        return Speller(self.spans)
+        return Speller(self.spans, np.arange(1, len(self.words) + 1))
 
     def joined(self) -> Stream:
         return join_streams(list(self.by_book.values()))

@@ -11,16 +11,14 @@ from sqlalchemy import Connection
 
 from zhdb.arrays import Stream
 from zhdb.errors import ZhdbError
+from zhdb.operations.counting import count_both_units, pool_words
 from zhdb.operations.version import analysis_version
 from zhdb.progress import Progress, notes
 from zhdb.settings import Settings
-from zhdb.stats.ngrams import count_changes
-from zhdb.store import books, counts
+from zhdb.store import books, counts, vocabulary
 from zhdb.store.connection import Store, driver
-from zhdb.store.schema import UNITS
 from zhdb.store.state import State, find_state, write_state
-from zhdb.store.vocabulary import Vocabulary, read_spellings
-from zhdb.text.spans import Spans, Speller
+from zhdb.text.spans import Spans
 from zhdb.threads import map_ahead, run_ahead
 
 if TYPE_CHECKING:  # these load Numba, which a removal does not need
@@ -28,8 +26,8 @@ if TYPE_CHECKING:  # these load Numba, which a removal does not need
     from zhdb.operations.compiling import Compiled
 
 # Books are merged before they are written, so that each row is written once. This bounds memory.
-_MOST_PENDING_TOKENS = 170_000_000
-_CHANGES_AHEAD = 24
+_MOST_PENDING_TOKENS = 70_000_000
+_CHANGES_AHEAD = 36
 
 
 class Writer:
@@ -41,10 +39,8 @@ class Writer:
         self._start_batch()
 
     def _start_batch(self) -> None:
-        self._vocabulary = Vocabulary(self.connection)
-        self._added: dict[str, list[Stream]] = {unit: [] for unit in UNITS}
-        self._removed: dict[str, list[Stream]] = {unit: [] for unit in UNITS}
-        self._added_books: set[int] = set()
+        self._added: dict[int, Analysis] = {}
+        self._removed: list[Stream] = []
         self._pending_tokens = 0
 
     @cached_property
@@ -59,39 +55,44 @@ class Writer:
         return Analyzer(self.state.settings, self.compiled)
 
     def add(self, book_id: int, analysis: "Analysis") -> None:
-        ids = self._vocabulary.ids_for(analysis.words)
-        book = analysis.with_ids(ids)
-        books.save_tokens(self.connection, book_id, book, analysis.char_count, ids, analysis.counts)
-        self._added_books.add(book_id)
-        self._queue(self._added, book.stream, analysis.characters)
+        self._added[book_id] = analysis
+        self._count_pending(analysis.tokenized.stream)
 
     def withdraw(self, book_id: int) -> None:
         """Take a book's tokens out. Its text stays."""
-        if book_id in self._added_books:  # else its new words would be left in the vocabulary
-            self.flush()
-        stream = books.read_stream(self.connection, book_id)
-        ids, words = read_spellings(self.connection, book_ids=[book_id])
-        numbers = np.zeros(max(ids.max(initial=0), stream.max(initial=0)) + 1, np.uint32)
-        numbers[ids] = np.arange(1, len(ids) + 1)
+        self._added.pop(book_id, None)
+        self._removed.append(books.read_stream(self.connection, book_id))
         books.delete_tokens(self.connection, book_id)
-        self._queue(self._removed, stream, Speller(Spans.of(words)).spell(numbers[stream]))
+        self._count_pending(self._removed[-1])
 
-    def _queue(self, side: dict[str, list[Stream]], words: Stream, characters: Stream) -> None:
-        side["word"].append(words)
-        side["char"].append(characters)
-        self._pending_tokens += len(words) + len(characters)
+    def _count_pending(self, stream: Stream) -> None:
+        self._pending_tokens += len(stream)
         if self._pending_tokens > _MOST_PENDING_TOKENS:
             self.flush()
 
     def flush(self) -> None:
-        if not self._pending_tokens:
-            return
-        added, removed = self._added, self._removed
-        self._start_batch()  # frees the vocabulary's cache before the sorting needs the room
-        for unit in UNITS:
-            changes = run_ahead(count_changes(added.pop(unit), removed.pop(unit)), _CHANGES_AHEAD)
-            counts.apply_changes(self.connection, unit, changes, self.progress)
+        connection, added, removed = self.connection, self._added, self._removed
         self._start_batch()
+        if not added and not removed:
+            return
+        words, numbers = pool_words([book.words for book in added.values()])
+        ids, new_words = vocabulary.assign_ids(connection, words.strings())
+        tokenized = {
+            book_id: added.pop(book_id).tokenized.with_ids(ids.take(book_numbers))
+            for book_id, book_numbers in zip(list(added), numbers, strict=True)
+        }
+        old_ids, old_words = vocabulary.spellings_in(connection, removed)
+        changes = count_both_units(
+            [book.stream for book in tokenized.values()],
+            removed,
+            Spans.chain(words, Spans.of(old_words)),
+            np.append(ids, old_ids),
+        )
+        changes = run_ahead(changes, _CHANGES_AHEAD)  # the other core sorts while this one writes
+        vocabulary.add_words(connection, new_words)
+        books.save_tokens(connection, tokenized)
+        del tokenized, new_words, old_words
+        counts.apply_changes(connection, changes, self.progress)
 
     def recount(self, analyse: Callable[[str], "Analysis | None"]) -> None:
         """Analyse every book again, and change those that differ. None means that one cannot."""

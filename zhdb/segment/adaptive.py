@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zhdb.arrays import Floats, Ints, Points
+from zhdb.arrays import Flags, Floats, Ints, Points
 from zhdb.segment.candidates import FEWEST_USES, Candidates, gather
 from zhdb.segment.interning import intern
 from zhdb.segment.judging import judge
@@ -15,7 +15,6 @@ from zhdb.segment.trie import build_trie, by_number
 from zhdb.text.characters import folded
 from zhdb.text.spans import Spans
 
-_TURNS = 2  # a third changes next to nothing
 _BOOK_SHARE = 0.5  # of a word's probability, in a long book
 _HALF_TRUSTED_TOKENS = 20_000  # a book this short gets half that share
 _BEYOND_DOUBT = -13.5  # log probability: a word listed as this frequent is never judged
@@ -65,8 +64,13 @@ def learn(points: Points, lexicon: Lexicon, language: Language) -> tuple[Spans, 
     model = untaught_model(lexicon, language)
     folded_points = folded(points, language.fold)
     glued = Spans.of([])
-    for _ in range(_TURNS):
-        candidates = gather(model.tokens(folded_points))
+
+    def is_new(words: Spans) -> Flags:
+        return (words.lengths > 1) & (model.listed_weights(words) < _BEYOND_DOUBT)
+
+    # The second turn judges what the first has found, and whether it is part of something longer.
+    for must_hold in (None, is_new):
+        candidates = gather(model.tokens(folded_points), must_hold)
         lesson = _study(candidates, model, lexicon)
         glued = Spans.chain(glued, lesson.glued)
         model = teach(model, lesson.words, lesson.counts, candidates.size, glued)

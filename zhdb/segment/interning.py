@@ -13,9 +13,9 @@ _PACKED_LENGTH = 3  # this many 21-bit code points are their own key, and need n
 def intern(spans: Spans) -> tuple[Spans, Ints]:
     """The distinct strings in order of first use, and which of them each span is."""
     numbers = np.empty(len(spans), np.int32)
-    firsts = np.empty(len(spans), np.int64)
+    firsts = np.empty(len(spans), np.int32)
     done = distinct = 0
-    bits = min(len(spans).bit_length() + 1, 17)
+    bits = max(min(len(spans).bit_length() + 1, 17), min(len(spans).bit_length() - 2, 20))
     while True:
         table = np.zeros((1 << bits, 2), np.uint64)
         done, distinct = _intern(
@@ -50,8 +50,9 @@ def _intern(
         start, length = starts[span], ends[span] - starts[span]
         key = np.uint64(0)
         if length <= _PACKED_LENGTH:
-            for position in range(start, start + length):
-                key = key << np.uint64(21) | np.uint64(points[position] + 1)
+            for offset in range(_PACKED_LENGTH):  # always three turns: no branch to mispredict
+                point = points[np.uint64(min(start + offset, len(points) - 1))] + 1
+                key = key << np.uint64(21) | np.uint64(point * (offset < length))
         else:
             for position in range(start, start + length):
                 key = (key ^ key >> np.uint64(29) ^ np.uint64(points[position])) * _GOLDEN

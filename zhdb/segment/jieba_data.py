@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from zhdb.arrays import Floats
+from zhdb.arrays import Flags, Floats
 
 HAN_FIRST, HAN_LAST = 0x4E00, 0x9FD5
 STATES = "BEMS"  # begin, end, middle, single; jieba breaks ties towards the later letter
 IMPOSSIBLE = -3.14e100
+TAG = np.dtype("S4")  # a part of speech: n, nr, nrfg
 
 # Rows of the model, before those of the characters.
 START_ROW, TRANSITION_ROW, EMISSION_ROW = 0, 1, 5
@@ -21,6 +23,14 @@ class Columns(NamedTuple):
     words: list[str]
     frequencies: list[int]
     tags: list[Any]  # a part of speech, or None
+
+
+def is_tagged(tags: NDArray[np.bytes_], names: str) -> Flags:
+    """Which parts of speech are among these. They are compared as integers, which is faster."""
+    found: Flags = np.any(
+        [tags.view(np.uint32) == tag for tag in np.array(names.split(" "), TAG).view(np.uint32)], 0
+    )
+    return found
 
 
 def _folder() -> Path:

@@ -10,15 +10,11 @@ from zhdb.segment.model import Model, Parts
 from zhdb.segment.passes import FIRST
 from zhdb.segment.spelling import COMMON, NAME, spelling_weights
 from zhdb.segment.trie import by_number
-from zhdb.text.characters import HAN, kinds, to_points
+from zhdb.text.characters import HAN, among, kinds
 
 # Particles, pronouns, adverbs and verbs of speech: they cling to words without being part of them.
-_SELDOM_FIRST = to_points(
-    "的了着过得地之这那一二两三四几不也都又就便却已再很太在从向把被与和是有我你他她个"
-)
-_SELDOM_LAST = to_points(
-    "的了着过得地之道说曰笑来去在到是有不也都又就便与和个上下里中内们时么呢吧罢"
-)
+_SELDOM_FIRST = "的了着过得地之这那一二两三四几不也都又就便却已再很太在从向把被与和是有我你他她个"
+_SELDOM_LAST = "的了着过得地之道说曰笑来去在到是有不也都又就便与和个上下里中内们时么呢吧罢"
 
 # The log odds of being a word, from a logistic regression on 1,149 model-labelled candidates,
 # rounded. The weight on the count was added so that errors fall on rare words.
@@ -61,8 +57,8 @@ def judge(candidates: Candidates, chosen: Ints, known: Ints, model: Model) -> Ve
         + _PER_STRONGEST_BOND * np.maximum.reduceat(bonds, parts.firsts)
         + _PER_WEAKEST_BOND * np.minimum.reduceat(bonds, parts.firsts)
         + _PER_LOG_COUNT * np.log(counts)
-        + _IF_SELDOM_FIRST * np.isin(words.firsts, _SELDOM_FIRST)
-        + _IF_SELDOM_LAST * np.isin(words.lasts, _SELDOM_LAST)
+        + _IF_SELDOM_FIRST * among(words.firsts, _SELDOM_FIRST)
+        + _IF_SELDOM_LAST * among(words.lasts, _SELDOM_LAST)
     )
     hopeful = np.flatnonzero(scores > 0)  # neighbours can only lower a score
     scores[hopeful] += _fragment_penalty(candidates, chosen[hopeful])
@@ -76,7 +72,7 @@ def judge(candidates: Candidates, chosen: Ints, known: Ints, model: Model) -> Ve
 def _fragment_penalty(candidates: Candidates, chosen: Ints) -> Floats:
     """A string that nearly always has the same neighbour is a piece of something longer."""
     owners, before, after = candidates.neighbours(chosen)
-    after[np.isin(after, _SELDOM_LAST)] = 0  # a minor character may do nothing but speak
+    after[among(after, _SELDOM_LAST)] = 0  # a minor character may do nothing but speak
     penalty = np.zeros(len(chosen))
     for weight, neighbours in ((_PER_FIXED_LEFT, before), (_PER_FIXED_RIGHT, after)):
         han = kinds().take(neighbours) == HAN

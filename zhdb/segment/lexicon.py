@@ -25,7 +25,7 @@ class Entries(NamedTuple):
 
     words: Spans
     frequencies: Ints  # UNLISTED for a word that the user has barred
-    tags: NDArray[np.str_]  # jieba's parts of speech; empty for an entry from elsewhere
+    tags: NDArray[np.bytes_]  # jieba's parts of speech; empty for an entry from elsewhere
     is_chosen: Flags  # the user asked for this very word, so it stays whole
     surplus: int  # frequencies of repeated rows, which jieba counts in its total
 
@@ -80,7 +80,11 @@ def compile_lexicon(entries: Entries, language: Language) -> Lexicon:
     words, numbers = intern(
         Spans.chain(listed, Spans(folded(listed.points, language.fold), listed.starts, listed.ends))
     )
-    as_listed, as_folded = np.split(numbers, 2)
+    # Frequent words first, so that their weights share cache lines.
+    order = np.argsort(-np.bincount(numbers, np.tile(entries.frequencies, 2)), kind="stable")
+    renumbered = np.empty(len(order), np.int64)
+    renumbered[order] = np.arange(len(order))
+    words, (as_listed, as_folded) = words[order], np.split(renumbered[numbers], 2)
     is_entry = entries.frequencies != UNLISTED
     total = int(entries.frequencies[is_entry].sum())
 

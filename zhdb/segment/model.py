@@ -42,7 +42,7 @@ class Model(NamedTuple):
         )
 
     def tokens(self, points: Points) -> Spans:
-        return tokens_at(points, passes.cut_points(points, *self.arguments()))
+        return Spans.between(points, passes.cut_points(points, *self.arguments()))
 
     def listed_weights(self, words: Spans) -> Floats:
         """Each word's weight in the dictionary, whatever the model has been taught."""
@@ -59,10 +59,10 @@ class Model(NamedTuple):
         point_lengths = np.repeat(lengths, lengths + 1)
         is_end = np.zeros(len(points), np.bool_)
         for length in np.unique(lengths).tolist():
-            chosen = point_lengths == length
+            chosen = np.flatnonzero(point_lengths == length)
             shorter = self._replace(longest_word=length - 1, spelling=NO_SPELLING)
-            is_end[chosen] = passes.cut_points(points[chosen], *shorter.arguments())
-        tokens = tokens_at(points, is_end)
+            is_end[chosen[shorter.tokens(points[chosen]).ends - 1]] = True
+        tokens = Spans.between(points, np.flatnonzero(is_end) + 1)
         tokens = tokens[tokens.firsts != ord("\n")]
         firsts = np.searchsorted(tokens.starts, packed.starts)
         sizes = np.diff(firsts, append=len(tokens))
@@ -78,7 +78,3 @@ class Parts(NamedTuple):
     def total(self, values: Floats | Flags | Ints) -> Floats:
         """For each word, the sum of its tokens' values."""
         return np.bincount(self.owners, values, len(self.sizes))
-
-
-def tokens_at(points: Points, is_end: Flags) -> Spans:
-    return Spans.between(points, np.flatnonzero(is_end) + 1)

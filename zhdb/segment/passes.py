@@ -23,6 +23,8 @@ FIRST, MIDDLE, LAST = range(3)
 SPELLING_STYLES = 4
 SHORT_STYLES = 2  # the first styles make words of two or three characters, the rest of any length
 
+_BLOCK = 1024  # characters whose lattice is built at a time
+_SYMBOLS, _CODES, _REACH, _WALKERS, _NODES = range(5)  # rows of scratch space
 _WINDOW = 127  # scores are kept this far ahead, which is beyond the longest dictionary word
 _B, _E, _M, _S = range(4)
 _CR, _LF, _PERCENT, _APOSTROPHE, _COMMA, _DOT, _CURLY_APOSTROPHE = map(ord, "\r\n%',.’")
@@ -80,77 +82,97 @@ def cut_points(
     spelling: Floats,
     markov: Floats,
     numbers: Floats,
-) -> Flags:
-    """Which characters end a token.
+) -> Ints:
+    """Where each token ends.
 
     The route maximises the sum of its words' weights. It is found from right to left, as jieba
     does, so that the same floating-point sums give the same ties.
     """
-    size = len(points)
-    as_jieba, has_own, can_spell = len(markov) > 0, len(own_weights) > 0, len(spelling) > 0
-    unknown, shift, margin = numbers[UNKNOWN_WEIGHT], numbers[DICTIONARY_SHIFT], numbers[TIE_MARGIN]
-    longest = int(numbers[LONGEST_WORD])
+    size, longest = len(points), int(numbers[LONGEST_WORD])
+    as_jieba, can_spell = len(markov) > 0, len(spelling) > 0
+    unknown, margin = numbers[UNKNOWN_WEIGHT], numbers[TIE_MARGIN]
+    block = min(size, _BLOCK)
+    # Row k of the lattice has the words of k + 1 characters that start in this block.
+    rows = max(min(size, longest), 2)
+    lattice, lattice_splits = np.empty((rows, block)), np.empty((rows, block), np.uint16)
+    work = np.empty((5, block + rows), np.int32)
+    scores = np.zeros(_WINDOW + 1 + 3 * SPELLING_STYLES)
+    scores[_WINDOW + 1 :] = -np.inf
     steps = np.empty(size, np.int32)  # the length of the best token that starts here
-    inner_cuts = np.zeros(size, np.uint16)  # bit i: that token is split after character i
-    scores = np.zeros(_WINDOW + 1)
-    symbols = np.zeros((_WINDOW + 1, 2), np.int32)  # each character's code in the two tries
-    # For each style: the best score for the rest of a new word, for a rest that may still grow
-    # leftwards, and where the best one ends.
-    tails = np.full((SPELLING_STYLES, 3), -np.inf)
-    atom_end, atom_score = size, 0.0
-    for start in range(size - 1, -1, -1):
-        here, point = start & _WINDOW, points[start]
-        symbol = fold[point] if point < len(fold) else point
-        symbols[here, 0] = codes[min(symbol, len(codes) - 1)]
-        symbols[here, 1] = own_codes[min(symbol, len(own_codes) - 1)]
-        if as_jieba and (symbol == 0 or point >= len(fold)):  # jieba starts afresh in each block
-            symbols[here, 0], scores[here], steps[start] = 0, 0.0, 1
-            atom_end, atom_score = start, 0.0
-            continue
-        is_han = kinds[point] == HAN
-        best, end, cuts = unknown + atom_score, atom_end, 0
-        if can_spell:
-            row = min(symbol, len(spelling) - 1) if is_han else 0
-            for style in range(SPELLING_STYLES):
-                score = spelling[row, FIRST, style] + tails[style, 0]
-                if score > best:
-                    best, end = score, int(tails[style, 2])
-                closed = spelling[row, LAST, style] + atom_score
-                grown = spelling[row, MIDDLE, style] + tails[style, 1]
-                tails[style, 0] = max(closed, grown)
-                if style < SHORT_STYLES:
-                    tails[style, 1], tails[style, 2] = closed, atom_end + (grown > closed)
-                else:
-                    tails[style, 1] = max(closed, grown)
-                    tails[style, 2] = tails[style, 2] if grown > closed else atom_end
-        if not as_jieba and not is_han and is_glued(points, kinds, start):
-            scores[here] = -np.inf
-            continue
-        node, own_node, matched = 0, 0 if has_own else -1, False
-        for stop in range(start + 1, min(size, start + longest) + 1):
-            weight, split = -np.inf, -1
-            if node >= 0:
-                child = cells[node, BASE] + symbols[(stop - 1) & _WINDOW, 0]
-                node = child if child > 0 and cells[child, PARENT] == node else -1
-                word = cells[node, WORD] if node >= 0 else -1
-                if word >= 0:
-                    weight, split = weights[word] + shift, splits[word] if len(splits) else 0
-            if own_node >= 0:
-                child = own_cells[own_node, BASE] + symbols[(stop - 1) & _WINDOW, 1]
-                own_node = child if child > 0 and own_cells[child, PARENT] == own_node else -1
-                if own_node >= 0 and own_cells[own_node, WORD] >= 0:
-                    weight, split = own_weights[own_cells[own_node, WORD]], 0
-            if node < 0 and own_node < 0:
-                break
-            if weight > -np.inf:
-                score = weight + scores[stop & _WINDOW]
-                # jieba takes an unknown character only where no word starts.
-                if score >= best - margin or (as_jieba and not matched):
-                    best, end, cuts, matched = score, stop, 0, True
-            if end == stop and split >= 0:  # also when it was spelled as new, being barred
-                cuts = split
-        scores[here], steps[start], inner_cuts[start] = best, end - start, cuts
-        atom_end, atom_score = start, best
+    inner_cuts = np.empty(size, np.uint16)  # bit i: that token is split after character i
+    atom_length, atom_score = 1, 0.0  # to the next place where a token may start
+    for stop in range(size, 0, -_BLOCK):
+        first = max(stop - _BLOCK, 0)
+        count, ahead = stop - first, min(size - first, stop - first + rows)
+        for at in range(ahead):
+            point = points[first + at]
+            work[_SYMBOLS, at] = fold[point] if point < len(fold) else 0 if as_jieba else point
+        for at in range(ahead, count + rows):
+            work[_SYMBOLS, at] = 0
+        for at in range(count):
+            work[_REACH, at] = 2
+            lattice[0, at] = lattice[1, at] = -np.inf
+            lattice_splits[0, at] = lattice_splits[1, at] = 0
+        shift = numbers[DICTIONARY_SHIFT]
+        _find_words(
+            codes, cells, weights, splits, shift, count, longest, work, lattice, lattice_splits
+        )
+        _find_words(
+            own_codes,
+            own_cells,
+            own_weights,
+            splits[:0],
+            0.0,
+            count,
+            longest,
+            work,
+            lattice,
+            lattice_splits,
+        )
+
+        for at in range(count - 1, -1, -1):
+            start, symbol = first + at, work[_SYMBOLS, at]
+            best, step = unknown + atom_score, atom_length
+            if as_jieba:
+                best = -np.inf
+            else:
+                is_han = kinds[points[start]] == HAN
+                if can_spell:
+                    row = min(symbol, len(spelling) - 1) * is_han
+                    for style in range(SPELLING_STYLES):
+                        # For the rest of a new word: its best score, its length, and the best
+                        # score of a rest that may still grow.
+                        rest = _WINDOW + 1 + 3 * style
+                        score = spelling[row, FIRST, style] + scores[rest]
+                        step = int(scores[rest + 1]) + 1 if score > best else step
+                        best = max(best, score)
+                        closed = spelling[row, LAST, style] + atom_score
+                        grown = spelling[row, MIDDLE, style] + scores[rest + 2]
+                        longer = atom_length + 1.0 if style < SHORT_STYLES else scores[rest + 1] + 1
+                        scores[rest] = max(closed, grown)
+                        scores[rest + 1] = longer if grown > closed else atom_length
+                        scores[rest + 2] = closed if style < SHORT_STYLES else max(closed, grown)
+                if (
+                    not is_han
+                    and kinds[points[start - 1]] != HAN
+                    and is_glued(points, kinds, start)
+                ):
+                    scores[start & _WINDOW] = -np.inf
+                    atom_length += 1
+                    continue
+            reach = work[_REACH, at]
+            for length in range(1, reach + 1):
+                score = lattice[length - 1, at] + scores[(start + length) & _WINDOW]
+                is_better = (score >= best - margin) & (score > -np.inf)
+                step = length if is_better else step
+                best = score if is_better else best
+            if as_jieba:  # an unknown character only where no word starts; afresh in each block
+                best = unknown + atom_score if best == -np.inf else best
+                best = 0.0 if symbol == 0 else best
+            # A barred word has no weight, but has its splits in case it is spelled as new.
+            inner_cuts[start] = lattice_splits[step - 1, at] if step <= reach else 0
+            scores[start & _WINDOW], steps[start] = best, step
+            atom_length, atom_score = 1, best
 
     is_end = np.zeros(size, np.bool_)
     start = 0
@@ -163,7 +185,65 @@ def cut_points(
         start += steps[start]
     if as_jieba:
         _regroup_singles(points, fold, codes, cells, weights, markov, steps, is_end)
-    return is_end
+    return _ends(is_end)
+
+
+@kernel
+def _ends(is_end: Flags) -> Ints:
+    ends, count = np.empty(len(is_end), np.int32), 0
+    for position in range(len(is_end)):
+        ends[count] = position + 1
+        count += is_end[position]
+    return ends[:count]
+
+
+@kernel
+def _find_words(
+    codes: Ints,
+    cells: Ints,
+    weights: Floats,
+    splits: Ints,
+    shift: float,
+    count: int,
+    longest: int,
+    work: Ints,
+    lattice: Floats,
+    lattice_splits: Ints,
+) -> None:
+    """Enter the trie's words into the lattice, over any that are there.
+
+    All `count` walks go down the trie together, a character at a time and without branching, so
+    that the processor can wait for many cache misses at once.
+    """
+    if not len(weights):
+        return
+    for at in range(count + len(lattice)):
+        work[_CODES, at] = codes[min(np.uint32(work[_SYMBOLS, at]), np.uint32(len(codes) - 1))]
+    for at in range(count):
+        work[_WALKERS, at], work[_NODES, at] = at, 0
+    for depth in range(min(longest, len(lattice))):
+        alive = np.uint32(0)
+        for walker in range(count):
+            at, node = np.uint32(work[_WALKERS, walker]), work[_NODES, walker]
+            child = np.uint32(cells[np.uint32(node), BASE] + work[_CODES, np.uint32(at + depth)])
+            work[_WALKERS, alive], work[_NODES, alive] = at, child
+            alive = np.uint32(alive + (cells[child, PARENT] == node))
+        count = alive
+        if not count:
+            return
+        for walker in range(count):
+            at, word = (
+                np.uint32(work[_WALKERS, walker]),
+                cells[np.uint32(work[_NODES, walker]), WORD],
+            )
+            is_new, index = work[_REACH, at] <= depth, np.uint32(max(word, 0))
+            weight, split = weights[index] + shift, splits[index] if len(splits) else 0
+            old_weight, old_split = lattice[depth, at], lattice_splits[depth, at]
+            old_weight = -np.inf if is_new else old_weight
+            old_split = 0 if is_new else old_split
+            lattice[depth, at] = weight if word >= 0 else old_weight
+            lattice_splits[depth, at] = split if word >= 0 else old_split
+            work[_REACH, at] = max(work[_REACH, at], depth + 1)
 
 
 @kernel
@@ -278,32 +358,18 @@ def cut_at_spaces(points: Points, kinds: Bytes) -> Flags:
 
 
 @kernel
-def separate(points: Points, is_end: Flags, separator: int) -> Points:
-    """`points` with `separator` between tokens, for `str.split` to make the strings in one call."""
-    separated = np.empty(2 * len(points), np.uint32)
-    size = 0
-    for position in range(len(points)):
-        separated[size], separated[size + 1] = points[position], separator
-        size += 1 + is_end[position]
-    return separated[: size - 1]
-
-
-@kernel
-def delimit(points: Points, is_end: Flags, kinds: Bytes, delimiter: Points) -> Points:
+def delimit(points: Points, ends: Ints, kinds: Bytes, delimiter: Points) -> Points:
     """`points` with `delimiter` between the tokens of each line, less the tokens that are blank."""
-    delimited = np.empty(len(points) * (1 + len(delimiter)), np.uint32)
-    size, in_line, at_start = 0, False, True
-    for position in range(len(points)):
-        point = points[position]
-        if point == _LF:
-            in_line = False
-        elif at_start:
-            if SPACE <= kinds[point] <= NEWLINE:
-                continue
+    delimited = np.empty(len(points) + len(ends) * len(delimiter), np.uint32)
+    size, start, in_line = 0, 0, False
+    for end in ends:
+        if points[end - 1] == _LF:
+            delimited[size], size, in_line = _LF, size + 1, False
+        elif not SPACE <= kinds[points[start]] <= NEWLINE:
             for index in range(len(delimiter) * in_line):
-                delimited[size] = delimiter[index]
-                size += 1
+                delimited[size], size = delimiter[index], size + 1
+            for position in range(start, end):
+                delimited[size], size = points[position], size + 1
             in_line = True
-        delimited[size] = point
-        size, at_start = size + 1, is_end[position]
+        start = end
     return delimited[:size]

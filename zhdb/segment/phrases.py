@@ -10,14 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from zhdb.arrays import Flags, Floats, Ints
+from zhdb.segment.jieba_data import is_tagged
 from zhdb.segment.model import Model, Parts
 from zhdb.segment.spelling import NUMERALS
 from zhdb.segment.trie import NO_WORD
-from zhdb.text.characters import to_points
+from zhdb.text.characters import among
 from zhdb.text.spans import Spans
 
 LONGEST_PHRASE = 17  # a word's splits are the bits of a uint16
 
+_NUMBERS = NUMERALS + "几半第"
 _CLASSIFIERS = (
     "个位名人口只头匹条根支枝张片块把柄件套双对副本册部篇首句段章节页封份幅座所间家栋层道扇"
     "辆艘架台颗粒滴朵株棵枚盏杯碗壶瓶盆桶箱袋包盘串束堆群批伙队排行列股缕丝团种类项样门笔"
@@ -42,23 +44,23 @@ _COUNTED_COHESION = 1.5  # any more and 一块 would take the 一 from 一百零
 @dataclass(frozen=True)
 class _Entries:
     words: Spans
-    tags: NDArray[np.str_]
+    tags: NDArray[np.bytes_]
     priors: Floats
     parts: Parts
     cohesion: Floats
 
     def starts_with(self, characters: str) -> Flags:
-        return np.isin(self.words.firsts, to_points(characters))
+        return among(self.words.firsts, characters)
 
     def ends_with(self, characters: str) -> Flags:
-        return np.isin(self.words.lasts, to_points(characters))
+        return among(self.words.lasts, characters)
 
     def tagged(self, names: str) -> Flags:
-        return np.isin(self.tags, names.split())
+        return is_tagged(self.tags, names)
 
 
 def find_phrases(
-    words: Spans, tags: NDArray[np.str_], is_barred: Flags, model: Model
+    words: Spans, tags: NDArray[np.bytes_], is_barred: Flags, model: Model
 ) -> tuple[Ints, Floats]:
     """Each word's splits, bit i for a split after character i, and its weight from now on."""
     splits, weights = np.zeros(len(words), np.uint16), model.weights.copy()
@@ -92,9 +94,9 @@ def _is_compositional(entries: _Entries) -> Flags:
     parts, cohesion = entries.parts, entries.cohesion
     is_single = parts.tokens.lengths == 1
     has_single = parts.total(is_single) > 0
-    has_particle = parts.total(is_single & np.isin(parts.tokens.firsts, to_points("了的"))) > 0
+    has_particle = parts.total(is_single & among(parts.tokens.firsts, "了的")) > 0
     is_rare, is_long = entries.priors < _RARE, entries.words.lengths > 2
-    is_jiebas = entries.tags != ""  # only its tags tell a compound from an idiom or a name
+    is_jiebas = ~entries.tagged("")  # only its tags tell a compound from an idiom or a name
     is_name = entries.tagged("nr nrt nrfg")
     compound = ~has_single & ~is_name & ~entries.tagged("i z m") & (is_rare | ~entries.tagged("l"))
     rare = is_rare & is_long & ~is_name & ~entries.tagged("z ns nz")
@@ -121,13 +123,14 @@ def _has_clitic(entries: _Entries) -> Flags:
 
 def _counting_numerals(entries: _Entries) -> Ints:
     """For a numeral with a classifier or unit, the numeral's length; else 0."""
-    words = entries.words
-    others = np.flatnonzero(~np.isin(words.points, to_points(NUMERALS + "几半第")))
-    lengths = others[np.searchsorted(others, words.starts)] - words.starts
-    rest = words.lengths - lengths
-    following = words.points[words.starts + lengths]
-    is_classifier = np.isin(following, to_points(_CLASSIFIERS))
-    is_fraction = words.points.take(words.starts + lengths + 1, mode="clip") == ord("之")
+    points, starts = entries.words.points, entries.words.starts
+    lengths = np.zeros(len(starts), np.int64)
+    growing = np.arange(len(starts))
+    while len(growing := growing[among(points[starts[growing] + lengths[growing]], _NUMBERS)]):
+        lengths[growing] += 1
+    rest = entries.words.lengths - lengths
+    is_classifier = among(points[starts + lengths], _CLASSIFIERS)
+    is_fraction = points.take(starts + lengths + 1, mode="clip") == ord("之")
     with_unit = (rest > 1) & entries.tagged("m mq") & (is_classifier | (lengths > 1)) & ~is_fraction
     counted = ((rest == 1) & is_classifier & ~entries.tagged("ns nr nz i")) | with_unit
     return np.where(counted, lengths, 0)

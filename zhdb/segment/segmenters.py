@@ -5,16 +5,19 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from zhdb.arrays import Flags, Ints, Points
+from zhdb.arrays import Ints, Points
+from zhdb.jit import specialised
 from zhdb.segment import adaptive, passes
+from zhdb.segment.interning import intern
 from zhdb.segment.jieba_data import HAN_FIRST, HAN_LAST
 from zhdb.segment.lexicon import UNLISTED, Language, Lexicon
-from zhdb.segment.model import Model, tokens_at
+from zhdb.segment.model import Model
 from zhdb.segment.trie import build_trie, by_number
 from zhdb.text.characters import DIGIT, NEWLINE, SPACE, kinds, plain_forms, to_points, to_text
 from zhdb.text.spans import Spans
 from zhdb.threads import map_ahead
 
+_LONG_TEXT = 10_000
 _CHARS_PER_PIECE = 1 << 18
 _TIE_MARGIN = 1e-9  # far above rounding error, and far below any real difference in probability
 
@@ -22,20 +25,24 @@ _TIE_MARGIN = 1e-9  # far above rounding error, and far below any real differenc
 class Segmenter:
     """Cuts text with the dictionary as it was when the segmenter was made. Threads may share one."""
 
-    def __init__(self, find_ends: Callable[..., Flags], *tables: object) -> None:
+    def __init__(self, find_ends: Callable[..., Ints], *tables: object) -> None:
         self._find_ends, self._tables = find_ends, tables
 
     def cut(self, text: str) -> list[str]:
         """The tokens of `text`, punctuation and white space included: they join back into it."""
-        if not text:
-            return []
-        points = to_points(text)
-        separator = "\0" if "\0" not in text else _unused_character(text)
-        separated = passes.separate(points, self._find_ends(points, *self._tables), ord(separator))
-        return to_text(separated).split(separator)
+        if len(text) < _LONG_TEXT:
+            start, ends = 0, self._find_ends(to_points(text), *self._tables).tolist()
+            return [text[start : (start := end)] for end in ends]
+        # Making a string costs more than finding it, so each distinct one is made once.
+        types, numbers = intern(self.tokens(to_points(text)))
+        strings = [
+            text[a:b] for a, b in zip(types.starts.tolist(), types.ends.tolist(), strict=True)
+        ]
+        tokens: list[str] = np.array(strings, object).take(numbers).tolist()
+        return tokens
 
     def tokens(self, points: Points) -> Spans:
-        return tokens_at(points, self._find_ends(points, *self._tables))
+        return Spans.between(points, self._find_ends(points, *self._tables))
 
     def cut_lines(self, text: str, delimiter: str = " ") -> Iterator[str]:
         """`text` with `delimiter` between tokens and no other white space but its line feeds.
@@ -45,8 +52,8 @@ class Segmenter:
 
         def cut_piece(piece: str) -> str:
             points = to_points(piece)
-            is_end = self._find_ends(points, *self._tables)
-            return to_text(passes.delimit(points, is_end, kinds(), to_points(delimiter)))
+            ends = self._find_ends(points, *self._tables)
+            return to_text(passes.delimit(points, ends, kinds(), to_points(delimiter)))
 
         return map_ahead(cut_piece, _pieces(text))
 
@@ -59,13 +66,9 @@ def _pieces(text: str) -> Iterator[str]:
         start = end
 
 
-def _unused_character(text: str) -> str:
-    used = set(text)
-    return next(character for character in map(chr, range(0x110000)) if character not in used)
-
-
 def from_model(model: Model) -> Segmenter:
-    return Segmenter(passes.cut_points, *model.arguments())
+    tables = model.arguments()
+    return Segmenter(specialised(passes.cut_points, to_points(""), *tables), *tables)
 
 
 def make_segmenter(name: str, lexicon: Lexicon, language: Language) -> Segmenter:
@@ -122,7 +125,7 @@ def whole_frequencies(words: Spans, planned: Ints, lexicon: Lexicon) -> Ints:
     return frequencies
 
 
-def _cut_at_spaces(points: Points, lexicon: Lexicon) -> Flags:
+def _cut_at_spaces(points: Points, lexicon: Lexicon) -> Ints:
     """Punctuation ends a word too, unless the dictionary lists what stands between the spaces."""
     is_end = passes.cut_at_spaces(points, kinds())
     point_kinds = kinds().take(points)
@@ -135,4 +138,4 @@ def _cut_at_spaces(points: Points, lexicon: Lexicon) -> Flags:
     listed = chunks[lexicon.lists(chunks)]
     for start, end in zip(listed.starts.tolist(), listed.ends.tolist(), strict=True):
         is_end[start : end - 1] = False
-    return is_end
+    return np.flatnonzero(is_end).astype(np.int32) + 1

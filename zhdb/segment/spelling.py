@@ -7,7 +7,7 @@ listed name and seldom stands alone, so 贾政 is likelier as one new word than 
 import numpy as np
 
 from zhdb.arrays import Floats, Points, ranges
-from zhdb.segment.jieba_data import Columns
+from zhdb.segment.jieba_data import TAG, Columns, is_tagged
 from zhdb.segment.passes import FIRST, LAST, MIDDLE, SHORT_STYLES, SPELLING_STYLES
 from zhdb.text.characters import to_points
 from zhdb.text.spans import Spans
@@ -27,15 +27,15 @@ def estimate_spelling(dictionary: Columns, fold: Points) -> Floats:
     """Log weights by code point, place and style. FIRST includes the style's share of tokens."""
     listed = Spans.of(dictionary.words)
     words = Spans(fold.take(listed.points), listed.starts, listed.ends)
-    tags, lengths = np.array(dictionary.tags), words.lengths
+    tags, lengths = np.array(dictionary.tags, TAG), words.lengths
     frequencies = np.array(dictionary.frequencies)
     short = (lengths == 2) | (lengths == 3)
-    is_person = np.isin(tags, ("nr", "nrfg")) & (lengths > 1)
-    is_proper = is_person | (np.isin(tags, ("nrt", "ns")) & (lengths > 1))
+    is_person = is_tagged(tags, "nr nrfg") & (lengths > 1)
+    is_proper = is_person | (is_tagged(tags, "nrt ns") & (lengths > 1))
     members = {
-        COMMON: short & ~is_person & ~np.isin(tags, ("nrt", "m", "mq")),
+        COMMON: short & ~is_person & ~is_tagged(tags, "nrt m mq"),
         NAME: short & is_person,
-        FOREIGN: (tags == "nrt") & (lengths > 2),
+        FOREIGN: is_tagged(tags, "nrt") & (lengths > 2),
     }
     table = np.full((_ROWS, 3, SPELLING_STYLES), -np.inf, np.float32)
     # The tags are rough: many a "person" is a common noun or a foreign name. Each round gives a

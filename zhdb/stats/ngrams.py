@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zhdb.arrays import BOUNDARY, Ints, Stream, run_heads
+from zhdb.arrays import BOUNDARY, Ints, Stream, run_heads, sort_together
 
 _TOKENS_PER_SORT = 1 << 24  # bounds memory
 _TOKENS_PER_STEP = 1 << 18  # fits the processor's cache
@@ -134,21 +134,9 @@ def number_grams(stream: Stream, max_order: int, from_boundary: bool = False) ->
         if n > 1 or not from_boundary:
             is_whole = tokens != BOUNDARY
             keys, starts = keys[is_whole], starts[is_whole]
-        keys, starts = _sort_together(keys, starts, len(stream).bit_length())
+        keys, starts = sort_together(keys, starts)
         heads = np.flatnonzero(run_heads(keys)).astype(positions)
         grams = Grams(starts, heads, (keys[heads] >> bits).astype(np.int32))
         del keys, tokens
         yield grams
         numbers = grams.numbers
-
-
-def _sort_together(keys: Ints, starts: Ints, start_bits: int) -> tuple[Ints, Ints]:
-    if int(keys.max(initial=0)).bit_length() + start_bits > 63:
-        order = np.argsort(keys)
-        return keys[order], starts[order]
-    keys <<= start_bits  # sorting values is several times as fast as finding their order
-    keys |= starts
-    keys.sort()
-    starts = (keys & (1 << start_bits) - 1).astype(starts.dtype)
-    keys >>= start_bits
-    return keys, starts

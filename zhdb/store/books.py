@@ -1,16 +1,17 @@
 """Books: their names, their text, and what was worked out from each."""
 
 import difflib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from sqlalchemy import Connection, delete, func, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
-from zhdb.arrays import Ints, Stream
+from zhdb.arrays import BOUNDARY, Ints, Stream
 from zhdb.errors import ZhdbError
 from zhdb.rows import Book
-from zhdb.store.bulk import as_json, execute_values, is_among, read_columns
+from zhdb.store.bulk import execute_values, is_among, read_columns
+from zhdb.store.connection import driver
 from zhdb.store.schema import book_words, books, books_view, lessons, streams, texts
 
 
@@ -27,8 +28,20 @@ class Tokenized(NamedTuple):
     reflowed: str | None
     marks: bytes
     stream: Stream
+    ids: Ints  # of the distinct words in the stream
+    counts: Ints  # for each of those
+    chars: int
     found: list[str]
     glued: list[str]
+
+    @property
+    def words(self) -> int:
+        return int(self.counts.sum())
+
+    def with_ids(self, ids: Ints) -> "Tokenized":
+        """With `ids[i - 1]` wherever the id was i."""
+        new_ids = np.append(BOUNDARY, ids).astype(np.uint32)
+        return self._replace(stream=new_ids.take(self.stream), ids=new_ids.take(self.ids))
 
 
 _STORED = select(books.c.id, books.c.name, books.c.chars, books.c.words).order_by(books.c.name)
@@ -110,23 +123,21 @@ def read_word_counts(connection: Connection, book_ids: Sequence[int]) -> tuple[I
     return ids, counts
 
 
-def save_tokens(
-    connection: Connection, book_id: int, book: Tokenized, chars: int, ids: Ints, counts: Ints
-) -> None:
-    """`ids` are the book's distinct words and `counts` how often it uses each."""
-    stream = book.stream.astype("<u4", copy=False).data
-    row = {"book_id": book_id, "reflowed": book.reflowed, "marks": book.marks, "stream": stream}
-    connection.execute(insert(streams), row)
-    order = np.argsort(ids)
-    statement = f"INSERT OR FAIL INTO {book_words.name} VALUES {{values}}"
-    execute_values(connection, statement, [np.full(len(ids), book_id), ids[order], counts[order]])
-    for is_found, words in ((True, book.found), (False, book.glued)):
-        if words:
-            listed = func.json_each(as_json(words)).table_valued("value")
-            rows = select(listed.c.value, book_id, is_found)
-            connection.execute(insert(lessons).from_select(lessons.c.keys(), rows))
-    sizes = {"chars": chars, "words": int(counts.sum())}
-    connection.execute(update(books).where(books.c.id == book_id), sizes)
+def save_tokens(connection: Connection, tokenized: Mapping[int, Tokenized]) -> None:
+    add_stream, resize = insert(streams), update(books).where(books.c.id == bindparam("book_id"))
+    taught = []
+    for book_id, book in tokenized.items():
+        row = {"book_id": book_id, "reflowed": book.reflowed, "marks": book.marks}
+        connection.execute(add_stream, row | {"stream": book.stream.astype("<u4", copy=False).data})
+        connection.execute(resize, {"book_id": book_id, "chars": book.chars, "words": book.words})
+        order = np.argsort(book.ids)
+        columns = [np.full(len(order), book_id), book.ids[order], book.counts[order]]
+        execute_values(
+            connection, f"INSERT OR FAIL INTO {book_words.name} VALUES {{values}}", columns
+        )
+        taught += [(word, book_id, True) for word in book.found]
+        taught += [(word, book_id, False) for word in book.glued]
+    driver(connection).executemany(f"INSERT INTO {lessons.name} VALUES (?, ?, ?)", taught)
 
 
 def delete_tokens(connection: Connection, book_id: int) -> None:

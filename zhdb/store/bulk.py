@@ -27,7 +27,7 @@ def execute_values(connection: Connection, template: str, columns: list[Ints]) -
     for size, batches in _batches(rows):
         statement = template.format(values=_placeholders(size, len(columns)))
         for batch in batches:
-            results += cursor.execute(statement, batch.tolist()).fetchall()
+            results += cursor.execute(statement, batch.data).fetchall()
     return results
 
 

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -17,10 +18,11 @@ from zhdb.store import schema
 
 _READER_PATIENCE_SECONDS = 30  # a reader waits only while a crashed writer's log is replayed
 _WRITER_PATIENCE_SECONDS = 0.2  # short, so that a waiting writer can say so and be interrupted
+_SECONDS_BETWEEN_SYNCS = 0.3
 
-_PRAGMAS = ("mmap_size = 2147418112", "cache_size = -65536")
+_PRAGMAS = ("mmap_size = 2147418112", "cache_size = -16384")
 _WRITER_PRAGMAS = (
-    "page_size = 32768",  # takes effect only on an empty file
+    "page_size = 16384",  # takes effect only on an empty file
     "journal_mode = WAL",
     "synchronous = NORMAL",
     "wal_autocheckpoint = 0",
@@ -85,7 +87,8 @@ class Store:
                 from zhdb.store import migrate
 
                 migrate.upgrade(connection)
-            yield connection
+            with _syncing(Path(f"{self.path.resolve()}-wal")):
+                yield connection
             connection.commit()
             # The change is safe in the log; if the disk is too full to copy it, a later run will.
             with suppress(sqlite3.OperationalError):
@@ -163,6 +166,24 @@ class Store:
             error = wrapped.orig if isinstance(wrapped, DBAPIError) else wrapped
             advice = _ADVICE.get(_primary_code(error), "`zhdb check` may say more")
             raise ZhdbError(f"{self.path}: {error}. {advice}.") from wrapped
+
+
+@contextmanager
+def _syncing(log: Path) -> Iterator[None]:
+    """Send the log to the disk as it grows, so that little is left to wait for at the end."""
+    finished = threading.Event()
+
+    def sync() -> None:
+        with suppress(OSError):  # the checkpoint syncs it in any case
+            while not finished.wait(_SECONDS_BETWEEN_SYNCS):
+                with log.open("rb+") as file:  # SQLite holds no locks on the log itself
+                    os.fsync(file)
+
+    threading.Thread(target=sync, daemon=True).start()
+    try:
+        yield
+    finally:
+        finished.set()
 
 
 def _primary_code(error: BaseException | None) -> int:

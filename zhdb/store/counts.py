@@ -5,45 +5,45 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 from sqlalchemy import Connection, delete, select
-from sqlalchemy.dialects.sqlite import insert as upsert
 
 from zhdb.arrays import Ints
-from zhdb.errors import ZhdbError
+from zhdb.errors import MismatchError
 from zhdb.progress import Progress
 from zhdb.stats.entropy import Histogram, histogram
 from zhdb.stats.ngrams import Change
 from zhdb.store import schema
 from zhdb.store.bulk import execute_values, is_among, parse_integers, read_columns
+from zhdb.store.connection import driver
 from zhdb.store.schema import COUNTS, SPELLINGS, STORED_ORDERS, Counts
 
 _ROWS_PER_BATCH = 250_000
 
 
 def apply_changes(
-    connection: Connection, unit: str, changes: Iterable[Change], progress: Progress
+    connection: Connection, changes: Iterable[tuple[str, Change]], progress: Progress
 ) -> None:
     """Add signed changes to the counts. No n-gram may come twice.
 
     A row whose count reaches 0 is deleted, and with a unigram goes its spelling.
     """
-    was_empty = is_empty(connection, unit)
+    was_empty = {unit: _is_empty(connection, unit) for unit in schema.UNITS}
     moves: dict[tuple[str, str], Counter[int]] = defaultdict(Counter)
-    for change in changes:
+    for unit, change in changes:
         counts = COUNTS[unit, len(change.tokens)]
         keys, new = counts.pack(change.tokens), change.values
-        if not was_empty:
+        if not was_empty[unit]:
             old = _read_values(connection, counts, keys)
             new = [before + delta for before, delta in zip(old, change.values, strict=True)]
             _tally(moves, counts, old, -1)
         _tally(moves, counts, new, +1)
-        _write_rows(connection, counts, keys, new)
+        _write_rows(connection, counts, keys, new, may_exist=not was_empty[unit])
         if len(change.tokens) == 1:
             _keep_spellings(connection, unit, keys[0], new[0])
             progress(f"Writing {unit} counts", change.done)
     _move_histograms(connection, moves)
 
 
-def is_empty(connection: Connection, unit: str) -> bool:
+def _is_empty(connection: Connection, unit: str) -> bool:
     return connection.execute(select(COUNTS[unit, 1].table).limit(1)).first() is None
 
 
@@ -61,19 +61,24 @@ def _read_values(connection: Connection, counts: Counts, keys: list[Ints]) -> li
     return list(values)
 
 
-def _write_rows(connection: Connection, counts: Counts, keys: list[Ints], new: list[Ints]) -> None:
-    name, columns = counts.table.name, [*keys, *new]
+def _write_rows(
+    connection: Connection, counts: Counts, keys: list[Ints], new: list[Ints], may_exist: bool
+) -> None:
     if min(values.min() for values in new) < 0:
-        raise ZhdbError(
-            "The counts do not match the stored books. Run `zhdb rebuild` to mend them."
-        )
-    if not new[0].all():
-        picked = ", ".join(f"column{i}" for i in range(1, len(keys) + 1))
-        doomed = f"({', '.join(counts.keys)}) IN (SELECT {picked} FROM (VALUES {{values}}))"
-        gone = new[0] == 0
-        execute_values(connection, f"DELETE FROM {name} WHERE {doomed}", [k[gone] for k in keys])
-        columns = [column[~gone] for column in columns]
-    execute_values(connection, f"INSERT OR REPLACE INTO {name} VALUES {{values}}", columns)
+        raise MismatchError
+    name, columns, is_used = counts.table.name, [*keys, *new], new[0] != 0
+    picked = ", ".join(f"column{i}" for i in range(1, len(keys) + 1))
+    listed = f"({', '.join(counts.keys)}) IN (SELECT {picked} FROM (VALUES {{values}}))"
+    if not is_used.all():
+        gone = [key[~is_used] for key in keys]
+        execute_values(connection, f"DELETE FROM {name} WHERE {listed}", gone)
+        columns = [column[is_used] for column in columns]
+    # OR FAIL spares SQLite a journal for each statement; any failure ends the transaction anyway.
+    statement = f"INSERT OR FAIL INTO {name} VALUES {{values}}"
+    if may_exist:
+        assignments = ", ".join(f"{value} = excluded.{value}" for value in counts.values)
+        statement += f" ON CONFLICT DO UPDATE SET {assignments}"
+    execute_values(connection, statement, columns)
 
 
 def _keep_spellings(connection: Connection, unit: str, ids: Ints, counts: Ints) -> None:
@@ -97,17 +102,12 @@ def _tally(
 
 def _move_histograms(connection: Connection, moves: dict[tuple[str, str], Counter[int]]) -> None:
     stored = schema.histograms
-    rows = [
-        {"counts_table": table, "counts_column": column, "value": value, "ngrams": ngrams}
-        for (table, column), moved in moves.items()
-        for value, ngrams in moved.items()
-        if ngrams
-    ]
-    if rows:
-        statement = upsert(stored)
-        total = {"ngrams": stored.c.ngrams + statement.excluded.ngrams}
-        connection.execute(statement.on_conflict_do_update(set_=total), rows)
-        connection.execute(delete(stored).where(stored.c.ngrams == 0))
+    driver(connection).executemany(
+        f"INSERT INTO {stored.name} VALUES (?, ?, ?, ?)"
+        " ON CONFLICT DO UPDATE SET ngrams = ngrams + excluded.ngrams",
+        [(*where, *move) for where, moved in moves.items() for move in moved.items() if move[1]],
+    )
+    connection.execute(delete(stored).where(stored.c.ngrams == 0))
 
 
 def read_histogram(connection: Connection, unit: str, n: int, column: str = "count") -> Histogram:

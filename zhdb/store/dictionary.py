@@ -16,7 +16,7 @@ JIEBA, BASE, IMPORTED, USER, ADOPTED = "jieba", "base", "imported", "user", "ado
 DISCOVERED = "discovered"
 SOURCES = (JIEBA, BASE, IMPORTED, USER, ADOPTED, DISCOVERED)
 
-_ROWS_PER_INSERT = 1000
+_ROWS_PER_INSERT = 5000
 
 
 class Saved(NamedTuple):

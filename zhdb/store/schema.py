@@ -141,7 +141,7 @@ class Counts(NamedTuple):
     """The counts of one unit and order.
 
     Token ids are packed into the key, first token highest: SQLite writes a row with one key
-    column half as fast again as a row with three. A character takes 21 bits and a word 32, so
+    column half as fast again as a row with three. A character takes 21 bits and a word 27, so
     only a word trigram needs a second column. `continued` is how often a token follows.
     """
 
@@ -195,7 +195,7 @@ def _counts(unit: str, n: int) -> Counts:
     )
     tokens = (column(f"{unit[0]}{place}", Text) for place in range(1, n + 1))
     view = table(f"{unit}_{n}grams", *tokens, column("count", Integer))
-    return Counts(stored, view, 32 if unit == "word" else 21, key_sizes)
+    return Counts(stored, view, 27 if unit == "word" else 21, key_sizes)
 
 
 COUNTS = {(unit, n): _counts(unit, n) for unit in UNITS for n in STORED_ORDERS}

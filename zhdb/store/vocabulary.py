@@ -1,50 +1,35 @@
 """Words and their ids."""
 
 from collections.abc import Sequence
-from itertools import repeat
 
 import numpy as np
 from sqlalchemy import Connection, func, insert, select
 
 from zhdb import limits
-from zhdb.arrays import Ints
-from zhdb.errors import ZhdbError
+from zhdb.arrays import Ints, Stream
+from zhdb.errors import MismatchError, ZhdbError
 from zhdb.store.bulk import as_json, is_among, read_columns
 from zhdb.store.schema import SPELLINGS, book_words, vocabulary
 
 
-class Vocabulary:
-    """Gives ids to words as books arrive. Make a new one once counts have been applied."""
+def assign_ids(connection: Connection, words: list[str]) -> tuple[Ints, list[str]]:
+    """An id for each of these distinct words, and those of them that are new, for `add_words`."""
+    highest = highest_id(connection)
+    ids = find_ids(connection, words) if highest else np.zeros(len(words), np.int64)
+    new = np.flatnonzero(ids == 0)
+    if highest + len(new) > limits.VOCABULARY:
+        raise ZhdbError(
+            f"The vocabulary would pass the limit of {limits.VOCABULARY:,} words. "
+            "Put these books in another store, or run `zhdb rebuild` after removing some."
+        )
+    ids[new] = np.arange(highest + 1, highest + 1 + len(new))
+    return ids, words if len(new) == len(words) else [words[index] for index in new.tolist()]
 
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
-        self._ids: dict[str, int] = {}
-        self._next_id = highest_id(connection) + 1
-        self._was_empty = self._next_id == 1
 
-    def ids_for(self, words: list[str]) -> Ints:
-        """`words` are distinct."""
-        ids = np.fromiter(map(self._ids.get, words, repeat(0)), np.int64, len(words))
-        unseen = np.flatnonzero(ids == 0)
-        unseen_words = [words[index] for index in unseen.tolist()]
-        if not self._was_empty:
-            ids[unseen] = find_ids(self._connection, unseen_words)
-        new = np.flatnonzero(ids == 0)
-        ids[new] = self._add([words[index] for index in new.tolist()])
-        self._ids.update(zip(unseen_words, ids[unseen].tolist(), strict=True))
-        return ids
-
-    def _add(self, words: list[str]) -> Ints:
-        first, self._next_id = self._next_id, self._next_id + len(words)
-        if self._next_id - 1 > limits.VOCABULARY:
-            raise ZhdbError(
-                f"The vocabulary would pass the limit of {limits.VOCABULARY:,} words. "
-                "Put these books in another store, or run `zhdb rebuild` after removing some."
-            )
-        listed = func.json_each(as_json(words)).table_valued("key", "value")
-        rows = select(listed.c.key + first, listed.c.value)
-        self._connection.execute(insert(vocabulary).from_select(["id", "text"], rows))
-        return np.arange(first, self._next_id)
+def add_words(connection: Connection, new: list[str]) -> None:
+    listed = func.json_each(as_json(new)).table_valued("key", "value")
+    rows = select(listed.c.key + highest_id(connection) + 1, listed.c.value)
+    connection.execute(insert(vocabulary).prefix_with("OR FAIL").from_select(["id", "text"], rows))
 
 
 def highest_id(connection: Connection, unit: str = "word") -> int:
@@ -65,8 +50,21 @@ def find_ids(connection: Connection, words: Sequence[str]) -> Ints:
 def spell_ids(connection: Connection, ids: Ints) -> list[str]:
     query = select(vocabulary).where(is_among(vocabulary.c.id, ids.tolist()))
     found, words = read_columns(connection, query)
+    if len(found) < len(ids):
+        raise MismatchError
     spellings = dict(zip(found.tolist(), words, strict=True))
     return [spellings[word_id] for word_id in ids.tolist()]
+
+
+def spellings_in(connection: Connection, streams: Sequence[Stream]) -> tuple[Ints, list[str]]:
+    """The ids that the streams use, and their words."""
+    if not streams:
+        return np.zeros(0, np.int64), []
+    is_used = np.zeros(max(int(stream.max(initial=0)) for stream in streams) + 1, np.bool_)
+    for stream in streams:
+        is_used[stream] = True
+    ids = np.flatnonzero(is_used[1:]) + 1
+    return ids, spell_ids(connection, ids)
 
 
 def read_spellings(

@@ -1,17 +1,20 @@
 """Text as arrays of code points, and the kind of each character."""
 
+from codecs import utf_32_le_encode
 from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from zhdb.arrays import Points
+from zhdb.arrays import Flags, Points
 
 # Ordered, so that `kind >= DIGIT` means "is counted".
 PUNCTUATION, SPACE, NEWLINE, INVISIBLE, PRIVATE, MARK, DIGIT, LETTER, HAN = range(9)
 
 UNICODE_SIZE = 0x110000
 LETTER_PLANES_END = 0x40000  # no letter, digit or Han character lies beyond
+
+_POINT = np.dtype("<u4")
 
 _KIND_PATTERNS = {
     SPACE: r"[\p{Zs}\t]+",
@@ -33,7 +36,7 @@ _PLAIN_FORMS = {
 
 def to_points(text: str) -> Points:
     # A bytearray, so that the array is writable and the kernels see one array type.
-    return np.frombuffer(bytearray(text, "utf-32-le", "surrogatepass"), np.uint32)
+    return np.frombuffer(bytearray(utf_32_le_encode(text, "surrogatepass")[0]), _POINT)
 
 
 def to_text(points: Points) -> str:
@@ -61,6 +64,12 @@ def plain_forms() -> Points:
     table = np.arange(UNICODE_SIZE, dtype=np.uint32)
     table[list(_PLAIN_FORMS)] = list(_PLAIN_FORMS.values())
     return table
+
+
+def among(points: Points, characters: str) -> Flags:
+    table = np.zeros(ord(max(characters)) + 2, np.bool_)
+    table[to_points(characters)] = True
+    return table.take(points, mode="clip")
 
 
 def folded(points: Points, table: Points) -> Points:

@@ -95,6 +95,8 @@ def decode(data: bytes, encoding: str | None = None) -> Decoded:
 
 def normalize_breaks(text: str) -> str:
     # "\r\r\n" is what a Windows program makes of a line that already ended in "\r\n".
+    if "\r" not in text:
+        return text
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 

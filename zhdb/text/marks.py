@@ -5,15 +5,12 @@ import numpy as np
 from zhdb.arrays import Flags, Ints
 
 
-def pack_marks(kept: Flags, token_ends: Ints, is_word: Flags) -> bytes:
-    """The tokens cover, with no gap, those characters of the text that are `kept`."""
-    among_kept = np.zeros((2, np.count_nonzero(kept) + 1), np.bool_)
-    among_kept[0, 0] = is_word[:1].any()
-    among_kept[0, token_ends[:-1]] = is_word[1:]
-    among_kept[1, token_ends - 1] = is_word
+def pack_marks(kept: Flags, starts: Ints, ends: Ints) -> bytes:
+    """`starts` and `ends` count only those characters of the text that are `kept`."""
+    positions = None if kept.all() else np.flatnonzero(kept)
     marks = np.zeros((2, len(kept)), np.bool_)
-    for bitmap, flags in zip(marks, among_kept, strict=True):
-        bitmap[kept] = flags[:-1]
+    for bitmap, indexes in zip(marks, (starts, ends - 1), strict=True):
+        bitmap[indexes if positions is None else positions.take(indexes)] = True
     return np.packbits(marks, axis=1).tobytes()
 
 

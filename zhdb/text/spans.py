@@ -12,11 +12,15 @@ _SEPARATOR = "\n"  # no word holds one
 _TOKENS_PER_STEP = 1 << 18  # keeps the index arrays in cache, and small for a large book
 
 
-@dataclass(frozen=True)
+@dataclass
 class Spans:
     points: Points
     starts: Ints
     ends: Ints
+
+    def __post_init__(self) -> None:
+        # One type halves the memory of a large book, and the kernels are compiled only once.
+        self.starts, self.ends = np.asarray(self.starts, np.int32), np.asarray(self.ends, np.int32)
 
     @classmethod
     def of(cls, words: Sequence[str]) -> "Spans":
@@ -27,24 +31,23 @@ class Spans:
     @classmethod
     def between(cls, points: Points, ends: Ints) -> "Spans":
         """Spans that follow one another with no gap."""
-        edges = np.append(0, ends)
+        edges = np.append(np.int32(0), ends)
         return cls(points, edges[:-1], edges[1:])
 
     @classmethod
-    def chain(cls, first: "Spans", second: "Spans") -> "Spans":
-        """The strings of both, in an array of their own."""
-        first, second = first.packed(), second.packed()
-        return cls(
-            np.append(first.points, second.points),
-            np.append(first.starts, second.starts + len(first.points)),
-            np.append(first.ends, second.ends + len(first.points)),
-        )
+    def chain(cls, *parts: "Spans") -> "Spans":
+        """The strings of all of them, in an array of their own."""
+        packed = [part.packed() for part in parts]
+        lengths = np.concatenate([part.lengths for part in packed])
+        ends = np.cumsum(lengths + 1) - 1
+        return cls(np.concatenate([part.points for part in packed]), ends - lengths, ends)
 
     def __len__(self) -> int:
         return len(self.starts)
 
     def __getitem__(self, chosen: Ints | Flags) -> "Spans":
-        return Spans(self.points, self.starts[chosen], self.ends[chosen])
+        indexes = np.flatnonzero(chosen) if chosen.dtype == np.bool_ else chosen
+        return Spans(self.points, self.starts.take(indexes), self.ends.take(indexes))
 
     @property
     def lengths(self) -> Ints:
@@ -52,11 +55,11 @@ class Spans:
 
     @property
     def firsts(self) -> Points:
-        return self.points[self.starts]
+        return self.points.take(self.starts)
 
     @property
     def lasts(self) -> Points:
-        return self.points[self.ends - 1]
+        return self.points.take(self.ends - 1)
 
     def packed(self) -> "Spans":
         """The same strings copied into an array of their own, each followed by a line break."""
@@ -77,20 +80,22 @@ class Spans:
 
 
 class Speller:
-    """Turns a stream of words into the stream of their letters and digits.
+    """Turns a stream of word ids into the stream of the words' letters and digits."""
 
-    Word id i stands for `words[i - 1]`.
-    """
-
-    def __init__(self, words: Spans) -> None:
-        counted = kinds()[words.points] >= DIGIT
+    def __init__(self, words: Spans, ids: Ints) -> None:
+        counted = kinds().take(words.points) >= DIGIT
         running = np.append(1, 1 + np.cumsum(counted))
         self._letters = np.append(np.uint32(BOUNDARY), words.points[counted])
-        self._starts = np.append(0, running[words.starts])
-        self.lengths = np.append(1, running[words.ends] - running[words.starts])
+        self._starts, self.lengths = np.zeros((2, ids.max(initial=0) + 1), np.int32)
+        self._starts[ids] = running[words.starts]
+        self.lengths[ids] = running[words.ends] - running[words.starts]
+        self.lengths[BOUNDARY] = 1
 
     def spell(self, stream: Stream) -> Stream:
         steps = np.split(stream, range(_TOKENS_PER_STEP, len(stream), _TOKENS_PER_STEP))
         return np.concatenate(
-            [self._letters[ranges(self._starts[step], self.lengths[step])] for step in steps]
+            [
+                self._letters.take(ranges(self._starts.take(step), self.lengths.take(step)))
+                for step in steps
+            ]
         )

@@ -10,24 +10,26 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from zhdb.arrays import Flags, Floats, Ints, Points
+from zhdb.arrays import Flags, Floats, Ints, ranges, run_heads
 from zhdb.text.chapters import CHINESE_HEADING
-from zhdb.text.characters import DIGIT, HAN, LETTER, PUNCTUATION, SPACE, kinds, to_points
+from zhdb.text.characters import DIGIT, HAN, LETTER, NEWLINE, SPACE, kinds, to_points
 
 _NARROWEST_CHARS = 16  # a couplet of seven-character lines takes 15
 _WIDEST_CHARS = 200
 _RAGGED_CHARS = 3  # hanging punctuation and half-width marks move the right margin this far
 _NARROWEST_LATIN = 40
 _WIDEST_LATIN = 132
-_SPACED_HEADING = re.compile(rf"{CHINESE_HEADING}(?!\S)")
+_SPACED_HEADING = re.compile(rf"{CHINESE_HEADING}(?:\s|\w{1, 30}[ \u3000]\w)")
 
 
 @dataclass(frozen=True)
 class _Lines:
     """The lines that are not blank. Each array has one item for each line."""
 
-    points: Points
+    kinds: NDArray[np.uint8]  # these two have an item for each character
+    is_ascii: Flags
     starts: Ints
     inks: Ints  # where the first character that is not a space stands
     ink_ends: Ints
@@ -36,7 +38,6 @@ class _Lines:
     runs_on: Flags  # the next line is not indented, so it may continue this one
     is_open: Flags  # ends in a letter, digit or Han character
     has_han: Flags
-    rhythms: Floats  # equal for lines whose punctuation stands at the same places; 0 for none
     is_heading: Flags
 
 
@@ -52,7 +53,7 @@ def _join_lines(text: str) -> str:
         return text
     lines = _find_lines(text)
     joined = _wrapped_at_margin(lines, lines.ends - lines.starts, 1)
-    narrow = np.flatnonzero(lines.points < 0x80)
+    narrow = np.flatnonzero(lines.is_ascii)
     narrow_counts = np.searchsorted(narrow, lines.ends) - np.searchsorted(narrow, lines.starts)
     joined |= _wrapped_at_margin(lines, 2 * (lines.ends - lines.starts) - narrow_counts, 2)
     spaced = _wrapped_between_words(lines) & ~joined
@@ -69,34 +70,39 @@ def _join_lines(text: str) -> str:
 
 
 def _find_lines(text: str) -> _Lines:
-    points = to_points(text)
-    rows = text.split("\n")
-    lengths = np.fromiter(map(len, rows), np.int64)
-    leads = lengths - np.fromiter((len(row.lstrip()) for row in rows), np.int64)
-    trails = lengths - np.fromiter((len(row.rstrip()) for row in rows), np.int64)
-    numbers = np.flatnonzero(leads < lengths)
-    ends = (np.cumsum(lengths + 1) - 1)[numbers]
-    starts, leads = ends - lengths[numbers], leads[numbers]
-    ink_ends = ends - trails[numbers]
-    inks = starts + leads
+    points = to_points(f"\n{text}\n")
     point_kinds = kinds().take(points)
-    pauses = np.flatnonzero((point_kinds == PUNCTUATION) | (point_kinds == SPACE))
-    owners = np.maximum(np.searchsorted(starts, pauses, "right") - 1, 0)
-    marks = np.sqrt(np.maximum(pauses - inks[owners] + 0.5, 0)) * (pauses < ink_ends[owners])
-    headings = [match.start() for match in _SPACED_HEADING.finditer(text)]
+    is_blank = (point_kinds == SPACE) | (point_kinds == NEWLINE)
+    # Lines lie between those runs of blanks that hold a line feed.
+    edges = np.flatnonzero(np.diff(is_blank, prepend=False, append=False)).reshape(-1, 2)
+    feeds = np.flatnonzero(points == ord("\n"))
+    runs = np.searchsorted(edges[:, 0], feeds, "right") - 1
+    firsts = np.flatnonzero(run_heads(runs))
+    lasts = np.append(firsts[1:], len(feeds)) - 1
+    starts, inks = feeds[lasts[:-1]] + 1, edges[runs[firsts[:-1]], 1]
+    ink_ends, leads = edges[runs[firsts[1:]], 0], inks - starts
+    is_heading = np.zeros(len(starts), np.bool_)
+    for line in np.flatnonzero(points[inks] == ord("第")):
+        is_heading[line] = _SPACED_HEADING.match(text, inks[line] - 1) is not None
     return _Lines(
-        points,
-        starts,
-        inks,
-        ink_ends,
-        ends,
-        gaps=np.append(np.diff(numbers), 0),
+        point_kinds[1:],
+        points[1:] < 0x80,
+        *(positions - 1 for positions in (starts, inks, ink_ends, feeds[firsts[1:]])),
+        gaps=(lasts - firsts + 1)[1:],
         runs_on=np.append(leads[1:] <= leads.min(), False),  # a margin on every line is no indent
         is_open=point_kinds[ink_ends - 1] >= DIGIT,
         has_han=np.maximum.reduceat(point_kinds, starts) == HAN,
-        rhythms=np.bincount(owners, marks, len(starts)),
-        is_heading=np.isin(inks, headings),
+        is_heading=is_heading,
     )
+
+
+def _rhythms(lines: _Lines, chosen: Ints) -> Floats:
+    """Equal for lines whose punctuation stands at the same places; 0 for a line with none."""
+    lengths = (lines.ink_ends - lines.inks)[chosen]
+    is_pause = lines.kinds.take(ranges(lines.inks[chosen], lengths)) <= SPACE
+    offsets = ranges(np.zeros_like(lengths), lengths)[is_pause]
+    owners = np.repeat(np.arange(len(chosen)), lengths)[is_pause]
+    return np.bincount(owners, np.sqrt(offsets + 0.5), len(chosen))
 
 
 def _wrapped_at_margin(lines: _Lines, widths: Ints, per_char: int) -> Flags:
@@ -104,16 +110,18 @@ def _wrapped_at_margin(lines: _Lines, widths: Ints, per_char: int) -> Flags:
     joined = np.zeros(len(widths), np.bool_)
     next_widths = np.roll(widths, -1)
     in_range = (widths >= _NARROWEST_CHARS * per_char) & (widths <= _WIDEST_CHARS * per_char)
-    is_verse = (lines.rhythms > 0) & (lines.rhythms == np.roll(lines.rhythms, -1))
     # A heading runs on only if it is itself too long, and then its remainder is short.
     stands_apart = np.roll(lines.is_heading, -1) | (lines.is_heading & (next_widths >= widths - 1))
-    stands_apart |= 2 * (lines.inks - lines.starts) > lines.ends - lines.starts  # centred
     for gap in (1, 2):  # some files leave a blank line after every line
         continues = lines.runs_on & (lines.gaps == gap) & ~stands_apart
         broken = continues & lines.is_open & lines.has_han
         # Two lines of prose of one width, one of which breaks off, suggest a margin.
         twins = continues & np.roll(continues, -1) & (broken | np.roll(broken, -1))
-        twins &= in_range & ~is_verse & (np.abs(widths - next_widths) < per_char)
+        twins &= in_range & (np.abs(widths - next_widths) < per_char)
+        if not len(paired := np.flatnonzero(twins)):
+            continue
+        rhythms = _rhythms(lines, paired)
+        twins[paired] = (rhythms == 0) | (rhythms != _rhythms(lines, paired + 1))  # else verse
         margins = np.where(twins, np.maximum(widths, next_widths), 0)
         for margin in _spikes(widths[broken], np.unique(margins[twins]), per_char):
             joined |= _full_lines(widths, margin, per_char, margins == margin, continues, broken)
@@ -158,14 +166,14 @@ def _full_lines(
 def _wrapped_between_words(lines: _Lines) -> Flags:
     """Which lines of English, or the like, end because the next word would not fit."""
     widths = lines.ink_ends - lines.starts
-    following = kinds()[lines.points[np.roll(lines.inks, -1)]]
+    following = lines.kinds[np.roll(lines.inks, -1)]
     latin = ~lines.has_han & ~np.roll(lines.has_han, -1) & (lines.gaps == 1)
     latin &= (widths <= _WIDEST_LATIN) & (lines.runs_on | (lines.inks > lines.starts))
     broken = latin & lines.is_open & (following == LETTER)
     if not broken.any():
         return broken
     margin = np.percentile(widths[broken], 90)
-    spaces = np.append(np.flatnonzero(kinds()[lines.points] == SPACE), len(lines.points))
+    spaces = np.append(np.flatnonzero(lines.kinds == SPACE), len(lines.kinds))
     word_ends = np.minimum(spaces[np.searchsorted(spaces, lines.inks)], lines.ink_ends)
     # Typesetters even out the margin, so a line may stop well short of it.
     full = widths + 1 + np.roll(word_ends - lines.inks, -1) > 0.8 * margin
