@@ -16,8 +16,7 @@ BOUNDARY = 0
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:
     """The concatenation of `arange(start, start + length)` for each pair."""
-    offsets = np.cumsum(lengths) - lengths
-    indexes = np.repeat(starts - offsets, lengths)
+    indexes = (starts - lengths.cumsum() + lengths).repeat(lengths)
     indexes += np.arange(len(indexes))
     return indexes
 

@@ -55,7 +55,7 @@ class Imported:
     changed: int
     raised: int  # given a higher frequency than the file's, to stay whole
     barred: int  # left out, because `dict remove` barred them
-    scale: float  # what the file's frequencies were multiplied by
+    scale: float | None  # what the frequencies of a list from another corpus were multiplied by
 
 
 @dataclass(frozen=True)

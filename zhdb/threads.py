@@ -3,29 +3,40 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # Each worker holds a book, and one writer cannot keep up with more than a few.
-WORKERS = min(os.cpu_count() or 1, 4)
+_WORKERS = min(os.cpu_count() or 1, 4)
+_SMALL = 20_000  # characters or bytes
 
 
 def map_ahead(
-    function: Callable[[Item], Result], items: Iterable[Item], workers: int = WORKERS
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    size: Callable[[Item], int] | None = None,
 ) -> Iterator[Result]:
-    """`map` on threads, in order, holding only a few results at a time."""
-    executor = ThreadPoolExecutor(workers)
-    pending: deque[Future[Result]] = deque()
+    """`map` on threads, in order, holding only a few results at a time.
+
+    An item whose `size` is small stays on this thread, since its work would mostly be to wait for
+    the GIL.
+    """
+    executor = ThreadPoolExecutor(_WORKERS)
+    pending: deque[Callable[[], Result]] = deque()
     try:
         for item in items:
-            pending.append(executor.submit(function, item))
-            if len(pending) > workers + 1:
-                yield pending.popleft().result()
+            is_small = size is not None and size(item) < _SMALL
+            pending.append(
+                partial(function, item) if is_small else executor.submit(function, item).result
+            )
+            if len(pending) > _WORKERS + 1:
+                yield pending.popleft()()
         while pending:
-            yield pending.popleft().result()
+            yield pending.popleft()()
     finally:
         executor.shutdown(wait=False, cancel_futures=True)
 

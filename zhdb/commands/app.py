@@ -31,6 +31,8 @@ _GROUPS: dict[str, list[Callable[..., None]]] = {
     "Share": [sharing.report, sharing.export, sharing.serve],
 }
 
+_NOTE_HANDLER = NoteHandler()
+
 app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for group, commands in _GROUPS.items():
     for command in commands:
@@ -64,7 +66,7 @@ def _options(
 def run() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a GBK or ASCII console cannot show everything
         sys.stdout.reconfigure(errors="backslashreplace")
-    notes.addHandler(NoteHandler())
+    notes.addHandler(_NOTE_HANDLER)
     notes.setLevel(logging.INFO)
     try:
         app(prog_name="zhdb")

@@ -152,7 +152,9 @@ def sql(
     format: AsFormat = Format.TABLE,
     db: Db = None,
 ) -> None:
-    """Run read-only SQL on books, dictionary, book_words, word_2grams, char_3grams and the like.
+    """Run read-only SQL.
+
+    The views: books, dictionary, book_words, word_1grams to word_3grams, and char_ likewise.
 
     Example: zhdb sql "SELECT * FROM word_2grams WHERE w1 = '宝玉' LIMIT 5"
     """

@@ -31,9 +31,9 @@ def import_file(
     with working_on(db) as corpus:
         done = corpus.dictionary.import_file(file, replace=replace, encoding=encoding)
     print(f"Read {counted(done.listed, 'word')}: {done.added:,} added, {done.changed:,} changed.")
-    if done.scale != 1:
+    if done.scale is not None:
         print(
-            f"The file is on another scale. New words' frequencies were multiplied by "
+            f"The file comes from another corpus. New words' frequencies were multiplied by "
             f"{done.scale:.3g}, and known words keep theirs."
         )
     if done.raised:

@@ -1,14 +1,11 @@
 """Commands that take results elsewhere: a page, files, a web view."""
 
-import importlib.util
 import json
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
 from zhdb.commands.options import Db
 from zhdb.commands.terminal import note, working_on
@@ -17,7 +14,7 @@ from zhdb.errors import ZhdbError
 from zhdb.store import schema
 from zhdb.store.views import SAVED_QUERIES
 
-# Each of these would scan a table of millions of rows for every page that shows it.
+# Suggesting facets would scan millions of rows for every page.
 _DATASETTE_SETTINGS = {
     "suggest_facets": "off",
     "allow_download": "off",
@@ -61,25 +58,32 @@ def serve(
     Example: zhdb serve --port 8080
     """
     corpus = Corpus(db)
-    settings = corpus.settings()
-    if importlib.util.find_spec("datasette") is None:
-        raise ZhdbError('`serve` needs Datasette. Install it with: pip install "datasette<1"')
+    metadata = _datasette_metadata(corpus)
+    try:
+        from datasette.cli import cli
+    except ImportError:
+        raise ZhdbError(
+            '`serve` needs Datasette. Install it with: pip install "datasette<1"'
+        ) from None
+    with tempfile.TemporaryDirectory() as folder:
+        (file := Path(folder, "metadata.json")).write_text(json.dumps(metadata))
+        arguments = ["serve", str(corpus.path), "--metadata", str(file)]
+        arguments += ["--host", "127.0.0.1", "--port", str(port)]
+        arguments += [part for item in _DATASETTE_SETTINGS.items() for part in ("--setting", *item)]
+        cli.main(arguments)
+
+
+def _datasette_metadata(corpus: Corpus) -> dict[str, object]:
+    internal = [*schema.metadata.tables, "alembic_version"]
+    large = [counts.view.name for (_, n), counts in schema.COUNTS.items() if n > 1]
     database = {
-        "description": f"Counted with {settings}.",
+        "description": f"Counted with {corpus.settings()}.",
         "queries": {
             name: {"title": title, "sql": sql} for name, (title, sql) in SAVED_QUERIES.items()
         },
         "tables": {
-            name: {"hidden": True, "allow": False}
-            for name in (*schema.metadata.tables, "alembic_version")
+            **{name: {"hidden": True, "allow": False} for name in internal},
+            **{name: {"sortable_columns": []} for name in large},  # a sort would time out
         },
     }
-    with tempfile.TemporaryDirectory() as folder:
-        metadata = Path(folder, "metadata.json")
-        metadata.write_text(
-            json.dumps({"title": "zhdb", "databases": {corpus.path.stem: database}})
-        )
-        command = [sys.executable, "-m", "datasette", str(corpus.path), "--metadata", str(metadata)]
-        command += ["--host", "127.0.0.1", "--port", str(port)]
-        command += [part for item in _DATASETTE_SETTINGS.items() for part in ("--setting", *item)]
-        raise Exit(subprocess.call(command))
+    return {"title": "zhdb", "databases": {corpus.path.stem: database}}

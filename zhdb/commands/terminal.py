@@ -36,7 +36,9 @@ class _ProgressBar:
     def __init__(self) -> None:
         self._bar: Progress | None = None
         self._lock = threading.Lock()
-        self._quiet_until = time.monotonic() + _QUIET_SECONDS
+        self._quiet_until = time.monotonic() + (
+            _QUIET_SECONDS if sys.stderr.isatty() else _SECONDS_BETWEEN_LINES
+        )
 
     def __call__(self, task: str, done: float) -> None:
         with self._lock:

@@ -49,7 +49,7 @@ def _problems(connection: Connection, progress: Progress) -> Iterator[str]:
     analyzer = Analyzer(state.settings, compiled)
     stored = books.find_books(connection)
     texts = (books.read_text(connection, book.id) for book in stored)
-    results = map_ahead(lambda text: (text_digest(text), analyzer.analyse(text)), texts)
+    results = map_ahead(lambda text: (text_digest(text), analyzer.analyse(text)), texts, len)
     analyses = []
     for book, (digest, analysis) in zip(stored, results, strict=True):
         if book not in books.books_with(connection, "digest", digest):

@@ -12,9 +12,9 @@ from zhdb.operations.analysis import Analysis
 from zhdb.operations.compiling import compile_dictionary, save_compiled
 from zhdb.operations.writing import Writer
 from zhdb.rows import Imported
+from zhdb.segment import merging
 from zhdb.segment.jieba_data import default_dictionary
 from zhdb.segment.lexicon import compile_language
-from zhdb.segment.segmenters import whole_frequencies
 from zhdb.settings import Settings
 from zhdb.store import dictionary
 from zhdb.store.dictionary import Saved
@@ -27,8 +27,6 @@ from zhdb.text.spans import Spans
 _USUAL_SHARE = (
     1 / 6e6
 )  # of all tokens, for a word given with no frequency: 10 in jieba's dictionary
-_FEWEST_SHARED = 20  # words in both lists, to compare their scales by
-_SAME_SCALE = 3  # lists whose frequencies differ by less than this factor are taken as they are
 _MOST_WORDS_SOUGHT = 200  # looking for more in a book costs as much as segmenting it
 
 
@@ -74,45 +72,45 @@ def replace_dictionary(writer: Writer, listed: Sequence[Listed]) -> Imported:
     dictionary.clear_entries(writer.connection)
     _save_listed_base(writer, [entry for entry in listed if entry.word not in barred])
     _recount(writer, None)
-    return Imported(len(words), len(words - barred), 0, 0, len(words & barred), 1.0)
+    return Imported(len(words), len(words - barred), 0, 0, len(words & barred), None)
 
 
 def merge_dictionary(writer: Writer, listed: Sequence[Listed]) -> Imported:
-    """A list on the dictionary's scale is the user's own. One on another scale only fills gaps."""
+    """A user's own list is taken as it is. One from another corpus only fills the gaps."""
     barred = set(dictionary.read_barred(writer.connection))
     entries = {entry.word: entry for entry in listed}
     size, left_out = len(entries), len(barred & entries.keys())
     entries = {word: entry for word, entry in entries.items() if word not in barred}
     saved = dictionary.find_entries(writer.connection, entries)
-    scale = _scale(entries, saved, int(writer.compiled.lexicon.totals[0]))
-    if scale == 1:
+    given = {word: entry.frequency for word, entry in entries.items() if entry.frequency}
+    trusted = {w: old.frequency for w, old in saved.items() if old.source != dictionary.IMPORTED}
+    known = np.array([trusted.get(word, 0) for word in given], np.int64)
+    total = int(writer.compiled.lexicon.totals[0])
+    is_repeat = all(word in saved and saved[word].requested == given[word] for word in given)
+    scale = None if is_repeat else merging.foreign_scale(np.array([*given.values()]), known, total)
+    if scale is None:
         changed = _save_whole(writer, entries, saved, dictionary.USER)
-        raised = sum(f > (entries[word].frequency or f) for word, f in changed.items())
+        raised = sum(frequency > given.get(word, frequency) for word, frequency in changed.items())
     else:
         new = [entry for entry in entries.values() if entry.word not in saved]
-        changed = {entry.word: max(round((entry.frequency or 0) * scale), 1) for entry in new}
-        columns = list(changed), list(changed.values()), [entry.pos for entry in new]
-        dictionary.save_entries(writer.connection, dictionary.IMPORTED, *columns)
-        raised = 0
+        changed, raised = _save_scaled(writer, new, scale, merging.is_general(known, total)), 0
     _recount(writer, list(changed))
     added = len(changed.keys() - saved.keys())
     return Imported(size, added, len(changed) - added, raised, left_out, scale)
 
 
-def _scale(entries: Mapping[str, Listed], saved: Mapping[str, Saved], total: int) -> float:
-    """What a list's frequencies must be multiplied by to fit the dictionary's."""
-    given = {word: entry.frequency for word, entry in entries.items() if entry.frequency}
-    shared = [saved[word] for word in given if word in saved and saved[word].frequency]
-    if any(entry.requested == given[entry.word] for entry in shared) and all(
-        word in saved and saved[word].requested == frequency for word, frequency in given.items()
-    ):
-        return 1.0  # it has been taken as it is before
-    ratios = [e.frequency / given[e.word] for e in shared if e.source != dictionary.IMPORTED]
-    scale = float(np.median(ratios)) if len(ratios) >= _FEWEST_SHARED else 1.0
-    if len(given) >= _FEWEST_SHARED and total:  # nor may a list outweigh the whole dictionary
-        scale = min(scale, total / sum(given.values()))
-    # A list with small numbers does no harm, and is usually one that the user wrote.
-    return scale if scale < 1 / _SAME_SCALE else 1.0
+def _save_scaled(
+    writer: Writer, new: Sequence[Listed], scale: float, is_general: bool
+) -> dict[str, int]:
+    words, tags = [entry.word for entry in new], [entry.pos for entry in new]
+    scaled = np.array([max(round((entry.frequency or 0) * scale), 1) for entry in new], np.int64)
+    spans, lexicon = Spans.of(words), writer.compiled.lexicon
+    if is_general:
+        frequencies = merging.harmless_frequencies(spans, scaled, lexicon).tolist()
+    else:
+        frequencies = np.maximum(scaled, merging.whole_frequencies(spans, scaled, lexicon)).tolist()
+    dictionary.save_entries(writer.connection, dictionary.IMPORTED, words, frequencies, tags)
+    return dict(zip(words, frequencies, strict=True))
 
 
 def add_words(writer: Writer, entries: Sequence[Listed], source: str = dictionary.USER) -> None:
@@ -134,7 +132,7 @@ def _save_whole(
     fallbacks = np.array([old.frequency if old else usual for old in before], np.int64)
     given = np.array([entry.frequency or 0 for entry in changing], np.int64)
     _require_total(lexicon.totals[0] + given.sum(dtype=np.float64))
-    needed = whole_frequencies(Spans.of(words), np.where(given, given, fallbacks), lexicon)
+    needed = merging.whole_frequencies(Spans.of(words), np.where(given, given, fallbacks), lexicon)
     frequencies = np.where(given >= needed, given, np.maximum(needed, fallbacks)).tolist()
     tags = [
         entry.pos or (old and old.pos) or None for entry, old in zip(changing, before, strict=True)

@@ -92,7 +92,11 @@ def measure(connection: Connection, question: Question, progress: Progress) -> l
             yield item
 
     progress("Measuring", 0)
-    rows = [row for rows in map_ahead(run, jobs) for row in rows]
+    rows = [
+        row
+        for rows in map_ahead(run, jobs, lambda job: sum(b.chars for b in job[0]))
+        for row in rows
+    ]
     if predicts and any(row.held_out is None for row in rows):
         notes.info("There is too little text to hold any out.")
     return rows

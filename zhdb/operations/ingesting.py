@@ -66,7 +66,8 @@ def ingest(
         with writing(store, progress, create) as writer:
             _require_settings(writer.state.settings, changes)
             read = partial(_read, writer.analyzer(), books.read_digests(writer.connection), options)
-            for source, result in zip(batch, map_ahead(read, batch), strict=True):
+            results = map_ahead(read, batch, lambda source: source.size)
+            for source, result in zip(batch, results, strict=True):
                 outcomes.append(_store(writer, source, result, options))
                 progress("Segmenting", len(outcomes) / len(sources))
     if any(outcome.status == "failed" for outcome in outcomes):

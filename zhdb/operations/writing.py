@@ -99,7 +99,7 @@ class Writer:
         stored = books.find_books(self.connection)
         texts = (books.read_text(self.connection, book.id) for book in stored)
         for done, (book, analysis) in enumerate(
-            zip(stored, map_ahead(analyse, texts), strict=True)
+            zip(stored, map_ahead(analyse, texts, len), strict=True)
         ):
             self.progress("Segmenting", (done + 1) / len(stored))
             if analysis is not None and not self._is_current(book.id, analysis):

@@ -79,9 +79,9 @@ def learn(points: Points, lexicon: Lexicon, language: Language) -> tuple[Spans, 
 
 def found_scores(words: Spans, lesson: Lesson, language: Language) -> Floats:
     """For words as written, their log odds if the lesson found them; else -inf."""
-    found = build_trie(lesson.found, lesson.scores)
-    numbers = found.find(Spans(folded(words.points, language.fold), words.starts, words.ends))
-    return by_number(lesson.scores, numbers, -np.inf)
+    as_folded = Spans(folded(words.points, language.fold), words.starts, words.ends)
+    numbers = intern(Spans.chain(lesson.found, as_folded))[1][len(lesson.found) :]
+    return np.append(lesson.scores, -np.inf).take(numbers, mode="clip")
 
 
 def _study(candidates: Candidates, model: Model, lexicon: Lexicon) -> Lesson:

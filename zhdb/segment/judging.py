@@ -8,12 +8,14 @@ from zhdb.arrays import Flags, Floats, Ints
 from zhdb.segment.candidates import Candidates, neighbour_counts
 from zhdb.segment.model import Model, Parts
 from zhdb.segment.passes import FIRST
-from zhdb.segment.spelling import COMMON, NAME, spelling_weights
+from zhdb.segment.spelling import COMMON, NAME, NUMERALS, spelling_weights
 from zhdb.segment.trie import by_number
 from zhdb.text.characters import HAN, among, kinds
 
 # Particles, pronouns, adverbs and verbs of speech: they cling to words without being part of them.
-_SELDOM_FIRST = "的了着过得地之这那一二两三四几不也都又就便却已再很太在从向把被与和是有我你他她个"
+_SELDOM_FIRST = (
+    "的了着过得地之这那一二两三四五六七八九十几不也都又就便却已再很太在从向把被与和是有我你他她个"
+)
 _SELDOM_LAST = "的了着过得地之道说曰笑来去在到是有不也都又就便与和个上下里中内们时么呢吧罢"
 
 # The log odds of being a word, from a logistic regression on 1,149 model-labelled candidates,
@@ -73,6 +75,7 @@ def _fragment_penalty(candidates: Candidates, chosen: Ints) -> Floats:
     """A string that nearly always has the same neighbour is a piece of something longer."""
     owners, before, after = candidates.neighbours(chosen)
     after[among(after, _SELDOM_LAST)] = 0  # a minor character may do nothing but speak
+    before[among(before, NUMERALS + "几半这那")] = ord("一")  # 句话 follows any number
     penalty = np.zeros(len(chosen))
     for weight, neighbours in ((_PER_FIXED_LEFT, before), (_PER_FIXED_RIGHT, after)):
         han = kinds().take(neighbours) == HAN

@@ -12,7 +12,6 @@ from zhdb.segment.interning import intern
 from zhdb.segment.jieba_data import HAN_FIRST, HAN_LAST
 from zhdb.segment.lexicon import UNLISTED, Language, Lexicon
 from zhdb.segment.model import Model
-from zhdb.segment.trie import build_trie, by_number
 from zhdb.text.characters import DIGIT, NEWLINE, SPACE, kinds, plain_forms, to_points, to_text
 from zhdb.text.spans import Spans
 from zhdb.threads import map_ahead
@@ -55,7 +54,7 @@ class Segmenter:
             ends = self._find_ends(points, *self._tables)
             return to_text(passes.delimit(points, ends, kinds(), to_points(delimiter)))
 
-        return map_ahead(cut_piece, _pieces(text))
+        return map_ahead(cut_piece, _pieces(text), len)
 
 
 def _pieces(text: str) -> Iterator[str]:
@@ -105,24 +104,6 @@ def _maxmatch_model(lexicon: Lexicon) -> Model:
     # Every route scores 0, so the rule for ties decides: the longer first word.
     weights = np.where(lexicon.frequencies == UNLISTED, -np.inf, 0.0)
     return Model(plain_forms(), lexicon.trie, weights, 0.0)
-
-
-def whole_frequencies(words: Spans, planned: Ints, lexicon: Lexicon) -> Ints:
-    """For each word, a frequency at which it beats every way to split it, with some to spare.
-
-    The words are about to be added at the `planned` frequencies, and may be parts of one another.
-    """
-    model = maxprob_model(lexicon)
-    weights = np.log(planned + 1) + model.unknown_weight
-    model = model._replace(own_trie=build_trie(words, weights), own_weights=weights)
-    long = np.flatnonzero(words.lengths > 1)
-    parts = model.parts(words[long])
-    own = by_number(weights, model.own_trie.find(parts.tokens), -np.inf)
-    by_chance = parts.total(np.maximum(own, model.part_weights(parts)))
-    frequencies = np.ones(len(words), np.int64)
-    shares = np.exp(np.minimum(by_chance, 0) - model.unknown_weight)
-    frequencies[long] += (1.5 * shares).astype(np.int64)
-    return frequencies
 
 
 def _cut_at_spaces(points: Points, lexicon: Lexicon) -> Ints:

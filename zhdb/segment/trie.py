@@ -9,12 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from zhdb.arrays import Floats, Ints, Points, run_heads
+from zhdb.arrays import Floats, Ints, Points, run_heads, sort_together
 from zhdb.jit import kernel
 from zhdb.text.spans import Spans
 
 BASE, PARENT, WORD = range(3)
 NO_WORD = -1
+
+_CODE_BITS = 21
 
 
 class Trie(NamedTuple):
@@ -64,32 +66,33 @@ def build_trie(words: Spans, heat: Floats) -> Trie:
 
 
 def _code_by_use(words: Spans, heat: Floats) -> NDArray[np.int32]:
-    used = np.zeros(words.points.max() + 2, np.bool_)
-    used[words.packed().points] = True
-    alphabet = np.flatnonzero(used)
-    use = np.bincount(words.firsts, heat, len(used)) + np.bincount(words.lasts, heat, len(used))
-    codes = np.zeros(len(used), np.int32)
-    codes[alphabet[np.argsort(-use[alphabet], kind="stable")]] = np.arange(1, len(alphabet) + 1)
+    ordered = np.sort(words.points)
+    alphabet = ordered[run_heads(ordered)]
+    codes = np.zeros(alphabet[-1] + 2, np.int32)
+    codes[alphabet] = np.arange(len(alphabet))
+    use = sum(np.bincount(codes[ends], heat, len(alphabet)) for ends in (words.firsts, words.lasts))
+    codes[alphabet[np.argsort(-use, kind="stable")]] = np.arange(1, len(alphabet) + 1)
     return codes
 
 
 def _grow_nodes(words: Spans, codes: NDArray[np.int32]) -> tuple[Ints, Ints, Ints]:
     """Each node's parent and label, sorted by both, and the node at which each word ends."""
-    parents, labels = [np.array([-1])], [np.array([0])]
+    levels = [np.array([-1 << _CODE_BITS])]  # the root
     word_nodes = np.zeros(len(words), np.int64)
     lengths, growing = words.lengths, np.arange(len(words))
     node_count = 1
     for depth in range(lengths.max()):
         growing = growing[lengths[growing] > depth]
-        edges = word_nodes[growing] << 32 | codes[words.points[words.starts[growing] + depth]]
-        order = np.argsort(edges)
-        edges = edges[order]
+        edges = (
+            word_nodes[growing] << _CODE_BITS | codes[words.points[words.starts[growing] + depth]]
+        )
+        edges, ordered = sort_together(edges, growing)
         heads = run_heads(edges)
-        word_nodes[growing[order]] = node_count - 1 + np.cumsum(heads)
-        parents.append(edges[heads] >> 32)
-        labels.append(edges[heads] & 0xFFFFFFFF)
-        node_count += len(labels[-1])
-    return np.concatenate(parents), np.concatenate(labels), word_nodes
+        word_nodes[ordered] = node_count - 1 + heads.cumsum()
+        levels.append(edges[heads])
+        node_count += len(levels[-1])
+    edges = np.concatenate(levels)
+    return edges >> _CODE_BITS, edges & (1 << _CODE_BITS) - 1, word_nodes
 
 
 @kernel

@@ -45,6 +45,8 @@ class Tokenized(NamedTuple):
 
 
 _STORED = select(books.c.id, books.c.name, books.c.chars, books.c.words).order_by(books.c.name)
+_STORED_WITH = {column.name: _STORED.where(column == bindparam("value")) for column in books.c}
+_SAVE_BOOK, _SAVE_TEXT = (insert(table).prefix_with("OR REPLACE") for table in (books, texts))
 
 
 def list_books(connection: Connection) -> list[Book]:
@@ -67,7 +69,7 @@ def find_books(connection: Connection, names: Sequence[str] | None = None) -> li
 
 def books_with(connection: Connection, column: str, value: str) -> list[Stored]:
     """The books with this name, digest or path."""
-    return [Stored(*row) for row in connection.execute(_STORED.where(books.c[column] == value))]
+    return [Stored(*row) for row in connection.execute(_STORED_WITH[column], {"value": value})]
 
 
 def read_digests(connection: Connection) -> set[str]:
@@ -77,8 +79,8 @@ def read_digests(connection: Connection) -> set[str]:
 def save_text(connection: Connection, book_id: int | None, text: str, **fields: object) -> int:
     """Store a new book, or new text for the book with this id. Returns the id."""
     row = {"id": book_id, "chars": 0, "words": 0, **fields}
-    book_id = connection.execute(insert(books).prefix_with("OR REPLACE"), row).lastrowid
-    connection.execute(insert(texts).prefix_with("OR REPLACE"), {"book_id": book_id, "text": text})
+    book_id = connection.execute(_SAVE_BOOK, row).lastrowid
+    connection.execute(_SAVE_TEXT, {"book_id": book_id, "text": text})
     return book_id
 
 

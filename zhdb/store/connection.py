@@ -26,6 +26,7 @@ _WRITER_PRAGMAS = (
     "journal_mode = WAL",
     "synchronous = NORMAL",
     "wal_autocheckpoint = 0",
+    "temp_store = MEMORY",  # else each upsert copies its pages to a temporary file
     "secure_delete = ON",  # a removed book's text must not linger in free pages
 )
 

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from zhdb.errors import ZhdbError
@@ -25,12 +26,12 @@ class Source:
     def stem(self) -> str:
         return storable(self.path.stem) if self.path else "stdin"
 
-    @property
+    @cached_property
     def location(self) -> str | None:
         """What tells this file from others with the same stem; a pipe has nothing."""
         return storable(str(self.path.resolve())) if self.path and self.path.is_file() else None
 
-    @property
+    @cached_property
     def size(self) -> int:
         return self.path.stat().st_size if self.path and not self.problem else 0
 

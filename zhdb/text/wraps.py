@@ -52,6 +52,8 @@ def _join_lines(text: str) -> str:
     if "\n" not in text.strip():
         return text
     lines = _find_lines(text)
+    if not np.any(lines.is_open & (lines.ends - lines.starts >= _NARROWEST_CHARS)):
+        return text
     joined = _wrapped_at_margin(lines, lines.ends - lines.starts, 1)
     narrow = np.flatnonzero(lines.is_ascii)
     narrow_counts = np.searchsorted(narrow, lines.ends) - np.searchsorted(narrow, lines.starts)

@@ -1,0 +1,192 @@
+"""Dictionary files, and what an edit does to segmenting and to the counts."""
+
+import random
+
+import pytest
+from helpers import ALL_VIEWS, TINY, counts_in, dump, query
+
+from zhdb import ZhdbError
+from zhdb.text.dictionaries import parse_dictionary, read_dictionary
+
+SAME = [("令狐冲", 1234, None), ("任盈盈", 50, None)]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "令狐冲 1234\n任盈盈 50",
+        "\ufeff令狐冲 1234\r\n任盈盈 50\r\n",
+        "令狐冲 1234\n任盈盈 50".encode("gbk"),
+        "令狐冲\t1234\r\n任盈盈\t50".encode("utf-16"),
+        "令狐冲 \t 1234\n任盈盈 \t 50",
+        "令狐冲\u30001234  \n  任盈盈   ５０",
+        "令狐冲,1234\n任盈盈,50",
+        "令狐冲，1234\n任盈盈，50",
+        "令狐冲;1234;\n;;\n任盈盈;50;",
+        "# names\n\n令狐冲 1,234\n\n  # more\n任盈盈 50\n\n",
+        '"令狐冲","1,234"\n"任盈盈","50"',
+        "令狐冲,1,234\n任盈盈,50.0",
+        "令狐冲\t1.234E+03\n任盈盈\t50",
+        "word,frequency\n令狐冲,1234\n任盈盈,50",
+        "词语 词频\n令狐冲 1234\n任盈盈 50",
+        "My names,\n,\nFreq,Word\n1234,令狐冲\n50,任盈盈",
+        ",word,count,note\n0,令狐冲,1234,hero\n1,任盈盈,50,",
+        "名字,出现几次\n令狐冲,1234\n任盈盈,50",
+        "# Rime\n---\nname: x\n...\n令狐冲\tling hu chong\t1200\n令狐冲\tl h c\t34\n任盈盈\tr y y\t50",
+    ],
+)
+def test_the_same_entries_however_they_are_saved(write, saved):
+    assert read_dictionary(write("dict.txt", saved)) == SAME
+
+
+@pytest.mark.parametrize(
+    ("line", "entries"),
+    [
+        ("任盈盈 50".encode("gbk"), [("任盈盈", 50, None)]),
+        ("东方不败", [("东方不败", None, None)]),
+        ("凱特琳 nz", [("凱特琳", None, "nz")]),
+        ("李小福 2 nr", [("李小福", 2, "nr")]),
+        ("中国\t727787725\tN,ADJ,", [("中国", 727787725, "N,ADJ")]),
+        ("Harry Potter 20", [("Harry Potter", 20, None)]),
+        ("Harry Potter", [("Harry Potter", None, None)]),
+        ("Edu Trust认证 2000", [("Edu Trust认证", 2000, None)]),
+        ("C++\nC#\n阿Ｑ", [("C++", None, None), ("C#", None, None), ("阿Q", None, None)]),
+        ("一山，二虎", [("一山，二虎", None, None)]),
+        ("渡輪 渡轮 [du4 lun2] /a ferry, of 1 deck/", [("渡輪", None, None), ("渡轮", None, None)]),
+    ],
+)
+def test_kinds_of_line(write, line, entries):
+    assert read_dictionary(write("dict.txt", line)) == entries
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *(
+            "江湖 很多",
+            "江湖 -5",
+            "江湖 1.5",
+            "江湖 1.234",
+            "江湖 12 n 多",
+            "江湖 12x",
+            "江湖,很多",
+        ),
+        *(
+            "江湖\t1\t234",
+            "江湖 12 34",
+            "江\x07湖 5",
+            "江\ufffd湖",
+            "江" * 101,
+            "江湖 " + "9" * 5000,
+        ),
+        *("江湖 1000000000001", ",12"),
+    ],
+    ids=lambda line: repr(line[:20]),
+)
+def test_a_bad_line_is_refused_by_number_and_nothing_is_imported(make, write, line):
+    corpus = make("江湖夜雨")
+    before = dump(corpus, ALL_VIEWS)
+    with pytest.raises(ZhdbError, match=r"dict\.txt: line 3 .*Nothing was imported"):
+        corpus.dictionary.import_file(write("dict.txt", f"夜雨 10\n\n{line}\n"))
+    assert dump(corpus, ALL_VIEWS) == before
+
+
+def test_arbitrary_input_gives_entries_or_a_refusal(write):
+    rng = random.Random(0)
+    pieces = [
+        *'江湖a1,;，\t \n"#[]/.-\0',
+        "...\n",
+        "name: x\n",
+        "word",
+        "freq",
+        "1,234",
+        "1e9",
+        "²",
+    ]
+    read = 0
+    for number in range(3000):
+        text = "".join(rng.choices(pieces, k=rng.randint(0, 14)))
+        try:
+            if number % 10:
+                entries = parse_dictionary(text)
+            else:
+                entries = read_dictionary(
+                    write("dict.txt", rng.randbytes(2) + text.encode("gb18030"))
+                )
+        except ZhdbError:
+            continue
+        read += 1
+        assert all(word and word == word.strip() and "\n" not in word for word, *_ in entries)
+    assert 300 < read < 2700
+
+
+@pytest.mark.parametrize("segmenter", ["adaptive", "jieba", "maxprob"])
+def test_imported_words_stay_whole(make, write, segmenter):
+    corpus = make(segmenter=segmenter)
+    corpus.dictionary.import_file(write("d.txt", "他的\n来了 1\n东方 4000\n不败 4000\n东方不败\n"))
+    for word in ("他的", "来了", "东方不败"):
+        assert corpus.segment(word) == [word]
+
+
+def test_too_low_a_frequency_is_raised_and_said(make, cli):
+    corpus = make(tiny=False)
+    result = cli("dict", "add", "江湖", "1")
+    (entry,) = corpus.dictionary.show("江湖")
+    assert entry.frequency > 1
+    assert f"frequency {entry.frequency} (1 would not keep it whole)" in result.out
+    assert corpus.segment("江湖", "maxprob") == corpus.segment("江湖") == ["江湖"]
+
+
+@pytest.mark.parametrize("segmenter", ["adaptive", "jieba"])
+def test_an_added_word_recounts_the_books(make, segmenter):
+    corpus = make("李志军代表大家", tiny=False, segmenter=segmenter)
+    assert corpus.dictionary.add("李志军").corpus_count == 1
+    assert counts_in(corpus, "word_3grams") == {("李志军", "代表", "大家"): 1}
+
+
+def test_a_second_import_changes_nothing(make, write):
+    corpus = make("江湖夜雨他的来了")
+    path = write("d.txt", "夜雨 900 n\n他的 1\n来了\n江湖 70\n")
+    first = corpus.dictionary.import_file(path)
+    assert (first.added, first.changed, first.raised) == (3, 1, 1)
+    before = corpus.path.read_bytes()
+    second = corpus.dictionary.import_file(path)
+    assert (second.added, second.changed) == (0, 0)
+    assert corpus.path.read_bytes() == before
+
+
+def test_a_list_on_another_scale_is_scaled_and_only_fills_gaps(make, write):
+    corpus = make()
+    listed = {word: 5000 * frequency for word, frequency in TINY.items()} | {"夜雨": 5000 * 12}
+    path = write("d.txt", "".join(f"{word}\t{frequency}\n" for word, frequency in listed.items()))
+    assert corpus.dictionary.import_file(path).scale == pytest.approx(1 / 5000, rel=0.01)
+    assert dict(query(corpus, "SELECT word, frequency FROM dictionary")) == TINY | {"夜雨": 12}
+    assert corpus.dictionary.import_file(path).added == 0
+
+
+def test_replace_makes_the_file_the_whole_dictionary(make, write):
+    corpus = make("江湖夜雨", segmenter="maxmatch")
+    corpus.dictionary.import_file(write("d.txt", "湖夜\n"), replace=True)
+    assert counts_in(corpus, "word_3grams") == {("江", "湖夜", "雨"): 1}
+    corpus.dictionary.remove("湖夜")
+    assert corpus.segment("江湖夜雨") == list("江湖夜雨")
+    assert corpus.check() == []
+
+
+def test_jieba_reads_an_export(make, write, jieba_with, cli):
+    corpus = make()
+    corpus.dictionary.import_file(write("d.txt", "Harry Potter 20\n夜雨\t30\tN,ADJ,\n"))
+    corpus.dictionary.export("out.txt")
+    tokenizer = jieba_with(write("base.txt", "一 1\n"))
+    tokenizer.load_userdict("out.txt")
+    expected = TINY | {"Harry Potter": 20, "夜雨": 30}
+    assert {word: tokenizer.FREQ[word] for word in expected} == expected
+    assert cli("dict", "export", "--source", "user").out == "Harry Potter 20\n夜雨 30 n\n"
+
+
+@pytest.mark.parametrize("arguments", [("add", " "), ("add", "江" * 101), ("remove", "没有这个词")])
+def test_a_bad_edit_is_refused(make, cli, arguments):
+    make()
+    result = cli("dict", *arguments)
+    assert result.status == 1
+    assert result.err.startswith("Error: ")
