@@ -86,7 +86,7 @@ def test_text_that_is_already_segmented(make):
     expected = {("他们", "离"), ("离", "开了"), ("江", "湖"), ("好", "C++")}
     assert set(counts_in(corpus, "word_2grams")) == expected
     corpus.rebuild(boundary="none")
-    assert ("开了江", "湖") not in counts_in(corpus, "word_2grams")
+    assert ("开了", "江") in counts_in(corpus, "word_2grams")
     assert ("湖", "好") in counts_in(corpus, "word_2grams")
 
 

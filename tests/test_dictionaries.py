@@ -31,8 +31,9 @@ SAME = [("令狐冲", 1234, None), ("任盈盈", 50, None)]
         "词语 词频\n令狐冲 1234\n任盈盈 50",
         "My names,\n,\nFreq,Word\n1234,令狐冲\n50,任盈盈",
         ",word,count,note\n0,令狐冲,1234,hero\n1,任盈盈,50,",
-        "名字,出现几次\n令狐冲,1234\n任盈盈,50",
-        "# Rime\n---\nname: x\n...\n令狐冲\tling hu chong\t1200\n令狐冲\tl h c\t34\n任盈盈\tr y y\t50",
+        "名字,出现次数\n令狐冲,1234\n任盈盈,50",
+        "# Rime\n---\nname: x\n...\n"
+        "令狐冲\tling hu chong\t1200\n令狐冲\tl h c\t34\n任盈盈\tr y y\t50",
     ],
 )
 def test_the_same_entries_however_they_are_saved(write, saved):

@@ -198,10 +198,12 @@ def epub(pages, spine):
     return zipped(
         {
             "mimetype": "application/epub+zip",
-            "META-INF/container.xml": '<container xmlns="urn:oasis:names:tc:opendocument:xmlns:container">'
+            "META-INF/container.xml": "<container "
+            'xmlns="urn:oasis:names:tc:opendocument:xmlns:container">'
             '<rootfiles><rootfile full-path="a.opf" media-type="application/oebps-package+xml"/>'
             "</rootfiles></container>",
-            "a.opf": '<package xmlns="http://www.idpf.org/2007/opf" version="3.0"><metadata/>'
+            "a.opf": '<package xmlns="http://www.idpf.org/2007/opf" version="3.0">'
+            '<metadata xmlns:dc="http://purl.org/dc/elements/1.1/"><dc:title>t</dc:title></metadata>'
             f"<manifest>{items}</manifest><spine>{order}</spine></package>",
             **{f"{name}.xhtml": page for name, page in pages.items()},
         }
@@ -211,7 +213,8 @@ def epub(pages, spine):
 def test_an_epub_is_read_in_spine_order():
     pages = {
         "a": '<?xml version="1.0" encoding="utf-8"?><html><head><title/><style>p{}</style></head>'
-        "<body><h1>后</h1><p>江<b>湖</b>\n  夜<ruby>雨<rt>yǔ</rt></ruby><br/>old\nferry &amp; co</p>"
+        "<body><h1>后</h1>"
+        "<p>江<b>湖</b>\n  夜<ruby>雨<rt>yǔ</rt></ruby><br/>old\nferry &amp; co</p>"
         "<script>no()</script><!-- no --><pre>山\n水</pre></body></html>",
         "b": "<html><head><title>书名</title></head><body><p>先</p></body></html>",
         "unread": "<p>附录</p>",

@@ -54,7 +54,7 @@ def test_duckdb_gets_the_same_rows_and_entropy_from_parquet(make, monkeypatch):
         shares = (
             f"SELECT count / sum(count) OVER () AS p FROM 'out/{row.unit}_{row.n}grams.parquet'"
         )
-        assert duckdb.sql(f"SELECT -sum(p * log2(p)) FROM ({shares})").fetchone()[
+        assert duckdb.sql(f"SELECT -sum(p * log2(p)) FROM ({shares})").fetchall()[0][
             0
         ] == pytest.approx(row.joint)
 

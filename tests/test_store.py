@@ -201,7 +201,7 @@ def test_a_removed_book_leaves_no_text_in_the_file(make):
 @pytest.mark.parametrize(
     "damage",
     [
-        "UPDATE word_counts_2 SET count = count + 1 WHERE gram = (SELECT min(gram) FROM word_counts_2)",
+        "UPDATE word_counts_2 SET count = 70 WHERE gram = (SELECT min(gram) FROM word_counts_2)",
         "UPDATE char_counts_1 SET continued = 0",
         "UPDATE char_counts_2 SET count = 'many'",
         "DELETE FROM char_counts_3 WHERE gram = (SELECT max(gram) FROM char_counts_3)",

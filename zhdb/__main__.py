@@ -6,7 +6,7 @@ import os
 
 def main() -> None:
     # Collecting garbage among the libraries' modules, as they load and again at exit, would take a
-    # fifth of a short command's time. So would starting threads for linear algebra that is not used.
+    # fifth of a short command's time. Threads for linear algebra would start and never be used.
     gc.set_threshold(1_000_000)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:

@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 
 Points = NDArray[np.uint32]  # Unicode code points
 Stream = NDArray[np.uint32]  # token ids in text order; BOUNDARY ends each clause, the last too
-Ints = NDArray[np.integer[Any]]
-Floats = NDArray[np.floating[Any]]
+# Of any width. NumPy's stubs get arithmetic's dtypes wrong, so these two speak only to the reader.
+Ints = NDArray[Any]
+Floats = NDArray[Any]
 Flags = NDArray[np.bool_]
 
 BOUNDARY = 0
@@ -16,7 +17,7 @@ BOUNDARY = 0
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:
     """The concatenation of `arange(start, start + length)` for each pair."""
-    indexes = (starts - lengths.cumsum() + lengths).repeat(lengths)
+    indexes: Ints = (starts - lengths.cumsum() + lengths).repeat(lengths)
     indexes += np.arange(len(indexes))
     return indexes
 

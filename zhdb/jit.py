@@ -40,4 +40,4 @@ class _Announcer(event.Listener):
         """Nothing is left to say."""
 
 
-event.register("numba:compile", _Announcer())
+event.register("numba:compile", _Announcer())  # type: ignore[no-untyped-call]

@@ -64,7 +64,8 @@ def _print_delimited(columns: list[str], batches: Iterable[list[Row]], delimiter
             return spreadsheet_safe(value if value.isprintable() else printable(value))
         return value.hex() if type(value) is bytes else value
 
-    for batch in chain([[columns]], batches):
+    header: list[Row] = [columns]
+    for batch in chain([header], batches):
         writer = csv.writer(lines := io.StringIO(), delimiter=delimiter, lineterminator="\n")
         writer.writerows(map(cell, row) for row in batch)
         sys.stdout.write(lines.getvalue())

@@ -1,4 +1,4 @@
-"""From a book's text to its tokens: a pure function of the text, the dictionary and the settings."""
+"""From a book's text to its tokens: a pure function of text, dictionary and settings."""
 
 from typing import NamedTuple
 

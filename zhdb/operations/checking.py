@@ -9,6 +9,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from zhdb.arrays import Ints
+from zhdb.errors import MismatchError
 from zhdb.operations.analysis import Analyzer
 from zhdb.operations.compiling import compile_dictionary
 from zhdb.operations.counting import count_both_units, pool_words
@@ -32,7 +33,12 @@ def check(store: Store, progress: Progress) -> list[str]:
 
     with store.reading() as connection, ThreadPoolExecutor(1) as executor:
         in_file = executor.submit(check_file)
-        return [*_problems(connection, progress), *in_file.result()]
+        problems: list[str] = []
+        try:
+            problems += _problems(connection, progress)
+        except MismatchError:
+            problems.append("A table holds values that zhdb did not write.")
+        return problems + in_file.result()
 
 
 def _problems(connection: Connection, progress: Progress) -> Iterator[str]:
@@ -74,8 +80,7 @@ def _problems(connection: Connection, progress: Progress) -> Iterator[str]:
 def _same_arrays(expected: dict[str, np.ndarray], stored: dict[str, np.ndarray]) -> bool:
     # Logarithms made on another machine may differ in the last bit.
     return all(
-        name in stored
-        and array.shape == stored[name].shape
+        array.shape == stored[name].shape
         and np.allclose(array, stored[name], rtol=1e-6 * (array.dtype.kind == "f"), atol=0)
         for name, array in expected.items()
     )

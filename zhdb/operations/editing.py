@@ -62,7 +62,7 @@ def _save_listed_base(writer: Writer, listed: Sequence[Listed]) -> None:
 def _require_total(total: float) -> None:
     if total > limits.TOTAL_FREQUENCY:
         raise ZhdbError(
-            f"The frequencies add up to over the limit of {limits.TOTAL_FREQUENCY:,}. Scale them down."
+            f"The frequencies add up to over the limit of {limits.TOTAL_FREQUENCY:.0e}. Scale them."
         )
 
 

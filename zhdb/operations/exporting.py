@@ -51,7 +51,7 @@ def export(
     return paths
 
 
-def _batches(connection: Connection, view: str) -> Iterator[list[Sequence[object]]]:
+def _batches(connection: Connection, view: str) -> Iterator[Sequence[object]]:
     if view not in _NGRAM_VIEWS:
         yield from views.read_view(connection, view)
         return

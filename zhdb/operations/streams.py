@@ -35,7 +35,9 @@ class Streams:
 
 def load_streams(connection: Connection, names: Sequence[str] | None) -> Streams:
     chosen = books.find_books(connection, names)
-    ids, words = read_spellings(connection, book_ids=names and [book.id for book in chosen])
+    ids, words = read_spellings(
+        connection, book_ids=[book.id for book in chosen] if names else None
+    )
     numbers = np.zeros(ids.max(initial=0) + 1, np.uint32)
     numbers[ids] = np.arange(1, len(ids) + 1)
     return Streams(

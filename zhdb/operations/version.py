@@ -13,4 +13,4 @@ _ANALYSIS = 1
 @cache
 def analysis_version() -> str:
     """The libraries' tables count too: a new Unicode release adds Han characters."""
-    return f"{_ANALYSIS}-unicode{zlib.crc32(kinds()):08x}-opencc{converter_version()}"
+    return f"{_ANALYSIS}-unicode{zlib.crc32(kinds().data):08x}-opencc{converter_version()}"

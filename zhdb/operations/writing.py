@@ -1,4 +1,4 @@
-"""The one write path. Adding, replacing, removing and recounting are all a signed change in counts."""
+"""The one write path: to add, replace, remove or recount is to make a signed change in counts."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -10,14 +10,13 @@ import numpy as np
 from sqlalchemy import Connection
 
 from zhdb.arrays import Stream
-from zhdb.errors import ZhdbError
 from zhdb.operations.counting import count_both_units, pool_words
 from zhdb.operations.version import analysis_version
 from zhdb.progress import Progress, notes
 from zhdb.settings import Settings
 from zhdb.store import books, counts, vocabulary
 from zhdb.store.connection import Store, driver
-from zhdb.store.state import State, find_state, write_state
+from zhdb.store.state import State, find_state, read_state, write_state
 from zhdb.text.spans import Spans
 from zhdb.threads import map_ahead, run_ahead
 
@@ -135,16 +134,14 @@ def writing(
 ) -> Iterator[Writer]:
     """A transaction on an up-to-date store. `create` fills in a store that does not exist yet."""
     with store.writing(create is not None) as connection:
-        state = find_state(connection)
+        state = find_state(connection) if create else read_state(connection)
         writer = Writer(connection, state or State(Settings(), analysis_version(), 0), progress)
-        if state is None:
-            if create is None:
-                raise ZhdbError(f"{store.path} has lost its settings. Restore it from a backup.")
+        if state is None and create is not None:
             writer.is_new = True
             create(writer)
-        elif state.analysis != analysis_version() and recount_if_stale:
+        elif writer.state.analysis != analysis_version() and recount_if_stale:
             notes.info("Another version of zhdb made these counts. Recounting first.")
-            writer.rebuild(state.settings)
+            writer.rebuild(writer.state.settings)
             writer.flush()
             write_state(connection, writer.state)
         yield writer

@@ -72,7 +72,8 @@ def _table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 def _figure(title: str, caption: str, draw: Callable[[Axes], None], height: float = 3.0) -> str:
     svg = plots.as_svg(title, draw, height)
-    return f'<figure><h3>{title}</h3><div lang="zh">{svg}</div><figcaption>{caption}</figcaption></figure>'
+    plot = f'<h3>{title}</h3><div lang="zh">{svg}</div>'
+    return f"<figure>{plot}<figcaption>{caption}</figcaption></figure>"
 
 
 def _grid(parts: Iterable[str], kind: str = "grid") -> str:
@@ -136,7 +137,7 @@ def _entropy(overview: Overview) -> str:
         _grid(figures)
         + _table(head, rows)
         + "<p>Figures are in bits. “Per character” is the held-out figure on one scale for both "
-        "units. In a sparse row the sample is too small to support the sample and joint figures.</p>"
+        "units. A sparse row has too little text behind its sample and joint figures.</p>"
     )
 
 

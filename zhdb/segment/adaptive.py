@@ -43,7 +43,7 @@ def untaught_model(lexicon: Lexicon, language: Language) -> Model:
 
 
 def teach(model: Model, words: Spans, counts: Ints, size: int, glued: Spans) -> Model:
-    """Mix the dictionary with the `counts` of folded `words` among `size` tokens; bar the `glued`."""
+    """Mix the dictionary with `counts` of folded `words` in `size` tokens; bar the `glued`."""
     taught, numbers = intern(Spans.chain(words, glued))
     counts = np.bincount(numbers[: len(words)], counts, len(taught)).astype(np.int64)
     counts[numbers[len(words) :]] = 0

@@ -76,7 +76,7 @@ def _recurring_runs(tokens: Spans, numbers: Ints, counts: Ints, wanted: Flags | 
     may_start = (uses[:-1] >= FEWEST_USES) & (uses[1:] >= FEWEST_USES)
     if wanted is not None:
         is_wanted = wanted.take(numbers)
-        may_start[: len(numbers) - 1] &= is_wanted[:-1] | is_wanted[1:]
+        may_start[: len(numbers)] &= is_wanted | np.roll(is_wanted, -1)
     firsts = np.flatnonzero(may_start)
     run_numbers, rarest = numbers.take(firsts), uses.take(firsts)
     starts, ends = [], []

@@ -64,7 +64,7 @@ class Lexicon(NamedTuple):
 
 
 def _rounded(total: int) -> float:
-    """Two digits are enough, and let a new word leave alone the books in which it does not occur."""
+    """Two digits are enough, and let a new word leave alone the books that do not use it."""
     return float(f"{max(total, 1000):.1e}")
 
 

@@ -3,8 +3,6 @@
 Segmenters differ only in the tables that they pass in; see `segmenters.Model`.
 """
 
-import math
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,7 +10,7 @@ from zhdb.arrays import Flags, Floats, Ints, Points
 from zhdb.jit import kernel
 from zhdb.segment.jieba_data import EMISSION_ROW, HAN_FIRST, HAN_LAST, START_ROW, TRANSITION_ROW
 from zhdb.segment.trie import BASE, PARENT, WORD
-from zhdb.text.characters import DIGIT, HAN, LETTER, MARK, NEWLINE, SPACE
+from zhdb.text.characters import DIGIT, HAN, LETTER, MARK
 
 Bytes = NDArray[np.uint8]
 
@@ -28,15 +26,6 @@ _SYMBOLS, _CODES, _REACH, _WALKERS, _NODES = range(5)  # rows of scratch space
 _WINDOW = 127  # scores are kept this far ahead, which is beyond the longest dictionary word
 _B, _E, _M, _S = range(4)
 _CR, _LF, _PERCENT, _APOSTROPHE, _COMMA, _DOT, _CURLY_APOSTROPHE = map(ord, "\r\n%',.’")
-
-
-@kernel
-def logarithms(values: Ints) -> Floats:
-    """libm's logarithm, which jieba uses. NumPy's may differ in the last bit, and so break a tie."""
-    result = np.empty(len(values))
-    for index in range(len(values)):
-        result[index] = math.log(values[index]) if values[index] > 0 else -np.inf
-    return result
 
 
 @kernel
@@ -213,25 +202,27 @@ def _find_words(
     """Enter the trie's words into the lattice, over any that are there.
 
     All `count` walks go down the trie together, a character at a time and without branching, so
-    that the processor can wait for many cache misses at once.
+    that the processor can wait for many cache misses at once. Unsigned indexes spare it the check
+    for a negative one.
     """
     if not len(weights):
         return
-    for at in range(count + len(lattice)):
-        work[_CODES, at] = codes[min(np.uint32(work[_SYMBOLS, at]), np.uint32(len(codes) - 1))]
-    for at in range(count):
-        work[_WALKERS, at], work[_NODES, at] = at, 0
+    for place in range(count + len(lattice)):
+        symbol = np.uint32(work[_SYMBOLS, place])
+        work[_CODES, place] = codes[min(symbol, np.uint32(len(codes) - 1))]
+    for walker in range(walking := count):
+        work[_WALKERS, walker], work[_NODES, walker] = walker, 0
     for depth in range(min(longest, len(lattice))):
         alive = np.uint32(0)
-        for walker in range(count):
+        for walker in range(walking):
             at, node = np.uint32(work[_WALKERS, walker]), work[_NODES, walker]
             child = np.uint32(cells[np.uint32(node), BASE] + work[_CODES, np.uint32(at + depth)])
             work[_WALKERS, alive], work[_NODES, alive] = at, child
             alive = np.uint32(alive + (cells[child, PARENT] == node))
-        count = alive
-        if not count:
+        walking = int(alive)
+        if not walking:
             return
-        for walker in range(count):
+        for walker in range(walking):
             at, word = (
                 np.uint32(work[_WALKERS, walker]),
                 cells[np.uint32(work[_NODES, walker]), WORD],
@@ -331,7 +322,7 @@ def _is_ascii_alnum(point: int) -> bool:
 
 @kernel
 def _group_ascii(points: Points, start: int, stop: int, is_end: Flags) -> None:
-    """Letters and digits with any decimals and per cent sign are a token; so is what lies between."""
+    """Letters and digits, with any decimals and % sign, are a token; so is what lies between."""
     while start < stop:
         is_alnum, end = _is_ascii_alnum(points[start]), start + 1
         while end < stop and _is_ascii_alnum(points[end]) == is_alnum:
@@ -355,21 +346,3 @@ def cut_at_spaces(points: Points, kinds: Bytes) -> Flags:
         in_word = kinds[points[at - 1]] >= MARK and kinds[points[at]] >= MARK
         is_end[at - 1] = not (in_word or is_glued(points, kinds, at))
     return is_end
-
-
-@kernel
-def delimit(points: Points, ends: Ints, kinds: Bytes, delimiter: Points) -> Points:
-    """`points` with `delimiter` between the tokens of each line, less the tokens that are blank."""
-    delimited = np.empty(len(points) + len(ends) * len(delimiter), np.uint32)
-    size, start, in_line = 0, 0, False
-    for end in ends:
-        if points[end - 1] == _LF:
-            delimited[size], size, in_line = _LF, size + 1, False
-        elif not SPACE <= kinds[points[start]] <= NEWLINE:
-            for index in range(len(delimiter) * in_line):
-                delimited[size], size = delimiter[index], size + 1
-            for position in range(start, end):
-                delimited[size], size = points[position], size + 1
-            in_line = True
-        start = end
-    return delimited[:size]

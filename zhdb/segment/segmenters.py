@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from zhdb.arrays import Ints, Points
-from zhdb.jit import specialised
+from zhdb.arrays import Floats, Ints, Points
+from zhdb.jit import kernel, specialised
 from zhdb.segment import adaptive, passes
 from zhdb.segment.interning import intern
 from zhdb.segment.jieba_data import HAN_FIRST, HAN_LAST
@@ -16,13 +16,14 @@ from zhdb.text.characters import DIGIT, NEWLINE, SPACE, kinds, plain_forms, to_p
 from zhdb.text.spans import Spans
 from zhdb.threads import map_ahead
 
+_LINE_FEED = ord("\n")
 _LONG_TEXT = 10_000
 _CHARS_PER_PIECE = 1 << 18
 _TIE_MARGIN = 1e-9  # far above rounding error, and far below any real difference in probability
 
 
 class Segmenter:
-    """Cuts text with the dictionary as it was when the segmenter was made. Threads may share one."""
+    """Cuts text with the dictionary as it was when this was made. Threads may share one."""
 
     def __init__(self, find_ends: Callable[..., Ints], *tables: object) -> None:
         self._find_ends, self._tables = find_ends, tables
@@ -52,7 +53,7 @@ class Segmenter:
         def cut_piece(piece: str) -> str:
             points = to_points(piece)
             ends = self._find_ends(points, *self._tables)
-            return to_text(passes.delimit(points, ends, kinds(), to_points(delimiter)))
+            return to_text(_delimit(points, ends, kinds(), to_points(delimiter)))
 
         return map_ahead(cut_piece, _pieces(text), len)
 
@@ -89,14 +90,14 @@ def jieba_model(lexicon: Lexicon, language: Language) -> Model:
     symbols[HAN_FIRST:] = np.arange(HAN_FIRST, HAN_LAST + 1)
     total, _, surplus = lexicon.totals.tolist()
     log_total = math.log(max(total + surplus, 1))
-    weights = passes.logarithms(lexicon.frequencies) - log_total
+    weights = _logarithms(lexicon.frequencies) - log_total
     return Model(symbols, lexicon.trie, weights, -log_total, markov=language.markov)
 
 
 def maxprob_model(lexicon: Lexicon) -> Model:
     total, entry_count, _ = lexicon.totals.tolist()
     log_total = math.log(max(total + entry_count, 1))
-    weights = passes.logarithms(lexicon.frequencies + 1) - log_total
+    weights = _logarithms(lexicon.frequencies + 1) - log_total
     return Model(plain_forms(), lexicon.trie, weights, -log_total, _TIE_MARGIN)
 
 
@@ -120,3 +121,30 @@ def _cut_at_spaces(points: Points, lexicon: Lexicon) -> Ints:
     for start, end in zip(listed.starts.tolist(), listed.ends.tolist(), strict=True):
         is_end[start : end - 1] = False
     return np.flatnonzero(is_end).astype(np.int32) + 1
+
+
+@kernel
+def _logarithms(values: Ints) -> Floats:
+    """libm's logarithm, which jieba uses. NumPy's may differ in the last bit and break a tie."""
+    result = np.empty(len(values))
+    for index in range(len(values)):
+        result[index] = math.log(values[index]) if values[index] > 0 else -np.inf
+    return result
+
+
+@kernel
+def _delimit(points: Points, ends: Ints, kinds: Ints, delimiter: Points) -> Points:
+    """`points` with `delimiter` between the tokens of each line, less the tokens that are blank."""
+    delimited = np.empty(len(points) + len(ends) * len(delimiter), np.uint32)
+    size, start, in_line = 0, 0, False
+    for end in ends:
+        if points[end - 1] == _LINE_FEED:
+            delimited[size], size, in_line = _LINE_FEED, size + 1, False
+        elif not SPACE <= kinds[points[start]] <= NEWLINE:
+            for index in range(len(delimiter) * in_line):
+                delimited[size], size = delimiter[index], size + 1
+            for position in range(start, end):
+                delimited[size], size = points[position], size + 1
+            in_line = True
+        start = end
+    return delimited[:size]

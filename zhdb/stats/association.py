@@ -65,7 +65,7 @@ def deviation_of_proportions(owners: Ints, counts: Ints, book_shares: Floats, si
 
 
 def branching_entropy(owners: Ints, counts: Ints, uses: Ints) -> Floats:
-    """Bits in a word's neighbour. Uses that `counts` leaves out each have a neighbour of their own."""
+    """Bits in a word's neighbour. A use that `counts` leaves out has a neighbour of its own."""
     repeated = np.bincount(owners, counts * np.log2(counts), len(uses))
     entropy: Floats = np.maximum(np.log2(uses) - repeated / uses, 0)
     return entropy

@@ -125,9 +125,9 @@ class Grams(NamedTuple):
 def number_grams(stream: Stream, max_order: int, from_boundary: bool = False) -> Iterator[Grams]:
     """Orders 1 to `max_order`. With `from_boundary`, an n-gram may start with the boundary."""
     bits = int(stream.max(initial=0)).bit_length()
-    positions = np.int32 if len(stream) < 2**31 else np.int64
-    starts = np.arange(max(len(stream) - 1, 0), dtype=positions)
-    numbers = np.zeros(len(starts), np.int32)
+    positions: type = np.int32 if len(stream) < 2**31 else np.int64
+    starts: Ints = np.arange(max(len(stream) - 1, 0), dtype=positions)
+    numbers: Ints = np.zeros(len(starts), np.int32)
     for n in range(1, max_order + 1):
         tokens = stream[n - 1 :].take(starts)
         keys = numbers.astype(np.int64) << bits | tokens
@@ -135,7 +135,7 @@ def number_grams(stream: Stream, max_order: int, from_boundary: bool = False) ->
             is_whole = tokens != BOUNDARY
             keys, starts = keys[is_whole], starts[is_whole]
         keys, starts = sort_together(keys, starts)
-        heads = np.flatnonzero(run_heads(keys)).astype(positions)
+        heads: Ints = np.flatnonzero(run_heads(keys)).astype(positions)
         grams = Grams(starts, heads, (keys[heads] >> bits).astype(np.int32))
         del keys, tokens
         yield grams

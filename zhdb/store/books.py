@@ -10,7 +10,7 @@ from sqlalchemy import Connection, bindparam, delete, insert, select, update
 from zhdb.arrays import BOUNDARY, Ints, Stream
 from zhdb.errors import ZhdbError
 from zhdb.rows import Book
-from zhdb.store.bulk import execute_values, is_among, read_columns
+from zhdb.store.bulk import execute_values, expecting_sound_data, is_among, read_columns
 from zhdb.store.connection import driver
 from zhdb.store.schema import book_words, books, books_view, lessons, streams, texts
 
@@ -105,7 +105,8 @@ def read_marks(connection: Connection, book_id: int) -> bytes:
 
 def read_stream(connection: Connection, book_id: int) -> Stream:
     blob = connection.scalar(select(streams.c.stream).where(streams.c.book_id == book_id))
-    return np.frombuffer(blob or b"", "<u4")
+    with expecting_sound_data():
+        return np.frombuffer(blob or b"", "<u4")
 
 
 def read_lessons(connection: Connection, book_id: int | None = None) -> tuple[set[str], set[str]]:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from sqlalchemy import ColumnElement, Connection, Select, func, select
 
 from zhdb.arrays import Ints
+from zhdb.errors import MismatchError
 from zhdb.store.connection import driver
 
 # Few sizes, so that each statement is prepared once. Five columns of the largest stay far below
@@ -38,9 +40,19 @@ def _batches(rows: Ints) -> Iterator[tuple[int, Ints]]:
             rows = rows[whole:]
 
 
+@contextmanager
+def expecting_sound_data() -> Iterator[None]:
+    """Around the parsing of what zhdb itself stored."""
+    try:
+        yield
+    except (ValueError, TypeError, EOFError):
+        raise MismatchError from None
+
+
 def parse_integers(joined: str | None) -> Ints:
     """The numbers that `group_concat` joined."""
-    return np.fromstring(joined or "", np.int64, sep=",")
+    with expecting_sound_data():
+        return np.fromstring(joined or "", np.int64, sep=",")
 
 
 def parse_lines(joined: str | None) -> list[str]:

@@ -67,7 +67,7 @@ def total_frequency(connection: Connection) -> int:
 
 def count_sources(connection: Connection) -> dict[str, int]:
     query = select(entries.c.source, func.count()).group_by(entries.c.source)
-    counted = {source: number for source, number in connection.execute(query)}
+    counted = {row[0]: row[1] for row in connection.execute(query)}
     return counted | ({"barred": len(words)} if (words := read_barred(connection)) else {})
 
 

@@ -48,9 +48,9 @@ def top_ngrams(
     rank = limit
     while True:
         lowest = _count_at_rank(connection, unit, n, rank)
-        rows = connection.execute(query.where(*_at_least(count, lowest))).tuples().all()
+        rows = connection.execute(query.where(*_at_least(count, lowest))).all()
         if lowest == 1 or rank is None or len(rows) == limit:
-            return list(rows)
+            return [(text, uses) for text, uses in rows]
         rank = None if lowest < FREQUENT else 16 * rank
 
 

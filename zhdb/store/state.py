@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -10,8 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection, insert, select
 
+from zhdb.errors import ZhdbError
 from zhdb.settings import Settings
 from zhdb.store import schema
+from zhdb.store.bulk import expecting_sound_data
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,8 @@ def find_state(connection: Connection) -> State | None:
 
 def read_state(connection: Connection) -> State:
     state = find_state(connection)
-    assert state is not None, "a store is created with its state"
+    if state is None:
+        raise ZhdbError("The store has lost its settings. Restore it from a backup.")
     return state
 
 
@@ -51,9 +54,10 @@ def write_arrays(connection: Connection, arrays: Mapping[str, NDArray[Any]]) -> 
         connection.execute(insert(schema.compiled).prefix_with("OR REPLACE"), row)
 
 
-def read_arrays(connection: Connection, names: Iterable[str]) -> dict[str, NDArray[Any]]:
+def read_arrays(connection: Connection, names: Collection[str]) -> dict[str, NDArray[Any]]:
     query = select(schema.compiled).where(schema.compiled.c.name.in_(names))
-    return {
-        row.name: np.load(io.BytesIO(row.npy), allow_pickle=False)
-        for row in connection.execute(query)
-    }
+    stored = {row.name: row.npy for row in connection.execute(query)}
+    with expecting_sound_data():
+        return {
+            name: np.load(io.BytesIO(stored.get(name, b"")), allow_pickle=False) for name in names
+        }

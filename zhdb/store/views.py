@@ -17,13 +17,11 @@ def read_view(connection: Connection, name: str) -> Iterator[list[Sequence[objec
 
 def _most_frequent(unit: str, n: int) -> str:
     """The first branch uses the index of frequent n-grams; the second serves a small corpus."""
-    view = f"{unit}_{n}grams"
-    enough = f"(SELECT count(*) FROM (SELECT 1 FROM {unit}_counts_{n} WHERE count >= {FREQUENT} LIMIT 100))"
+    rows, order = f"SELECT * FROM {unit}_{n}grams WHERE count", "ORDER BY count DESC LIMIT 100"
+    indexed = f"SELECT 1 FROM {unit}_counts_{n} WHERE count >= {FREQUENT} LIMIT 100"
     return (
-        f"SELECT * FROM (SELECT * FROM {view} WHERE count >= {FREQUENT} ORDER BY count DESC LIMIT 100)\n"
-        f"UNION ALL\n"
-        f"SELECT * FROM (SELECT * FROM {view} WHERE count < {FREQUENT} ORDER BY count DESC\n"
-        f"  LIMIT 100 - {enough})"
+        f"SELECT * FROM ({rows} >= {FREQUENT} {order})\nUNION ALL\n"
+        f"SELECT * FROM ({rows} < {FREQUENT}\n  {order} - (SELECT count(*) FROM ({indexed})))"
     )
 
 

@@ -14,7 +14,6 @@ from zhdb.text.characters import (
     HAN,
     INVISIBLE,
     MARK,
-    NEWLINE,
     PRIVATE,
     SPACE,
     kinds,
@@ -57,7 +56,8 @@ def clean(text: str, settings: Settings) -> Cleaned:
     if settings.boundary == "none":
         kept = (points >= _CLASSIC_FIRST) & (points <= _CLASSIC_LAST)
         if presegmented:
-            kept |= ignored | (point_kinds == SPACE) | (point_kinds == NEWLINE)
+            points[~kept] = ord(" ")
+            kept = point_kinds != INVISIBLE
     else:
         kept = point_kinds != INVISIBLE
     return Cleaned(

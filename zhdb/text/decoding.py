@@ -20,11 +20,13 @@ _DETECTED = (
 )
 # chardet weighs only the start of a file, whatever `max_bytes` says.
 _ASCII_HEADER = re.compile(rb"\A([\t\n\r -~]{256})[\t\n\r -~]+")
-_DOUBLE_BYTE = ("gb", "big5", "cp950")
+_SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "big5hkscs"}
 
-# In GBK and Big5 a stray byte pairs the bytes after it wrongly, up to the next ASCII character,
-# where one is left over. Nothing tells where in that run the fault began.
+# A stray byte can turn its neighbours into other characters, so they count as damaged too. In GBK
+# and Big5 it pairs the bytes wrongly up to the next ASCII character, where one is left over, and
+# nothing tells where that began. In UTF-8 it can take the place of a character's last byte.
 _SHIFTED_RUN = re.compile(f"(?<![^\0-\x7f])[^\0-\x7f]++(?<={DAMAGED})(?=[\0-\x7f])")
+_SPLIT_CHARACTER = re.compile(rb"[\xe0-\xef][\x80-\xbf]{3,}+|[\xc2-\xdf][\x80-\xbf]{2,}+")
 
 
 class Decoded(NamedTuple):
@@ -52,7 +54,7 @@ def read_bytes(source: Path | IO[bytes], limit: int = limits.BOOK_BYTES) -> byte
 
 
 def checked_encoding(encoding: str | None) -> str | None:
-    """The codec's own name."""
+    """The codec's own name, or that of the codec that extends it."""
     if encoding is None:
         return None
     try:
@@ -61,7 +63,8 @@ def checked_encoding(encoding: str | None) -> str | None:
         raise ZhdbError(
             f"There is no encoding '{encoding}'. Try utf-8, gb18030, big5 or utf-16."
         ) from None
-    return codecs.lookup(encoding).name
+    name = codecs.lookup(encoding).name
+    return _SUPERSETS.get(name, name)
 
 
 def decode(data: bytes, encoding: str | None = None) -> Decoded:
@@ -85,8 +88,12 @@ def decode(data: bytes, encoding: str | None = None) -> Decoded:
     if DAMAGED in text:
         if text.count(DAMAGED) > 3 + len(text) // 20:
             raise ZhdbError(f"much of it is not {encoding} text; try another --encoding")
-        if encoding.startswith(_DOUBLE_BYTE):
+        if encoding.startswith("utf-8"):
+            text = _SPLIT_CHARACTER.sub(b"\xff", data).decode(encoding, "replace")
+        elif encoding in (*_SUPERSETS.values(), "cp950"):
             text = _SHIFTED_RUN.sub(lambda run: DAMAGED * len(run[0]), text)
+    if encoding not in _DETECTED:  # UTF-7 and its like can make halves of surrogate pairs
+        text = re.sub("[\ud800-\udfff]", DAMAGED, text)
     padded = normalize_breaks(text).lstrip("\ufeff")
     damaged = padded.count(DAMAGED) + padded.count("\0")
     text = padded.rstrip("\0\x1a").replace("\0", DAMAGED)

@@ -39,7 +39,8 @@ _LONGEST_LINE = 10_000
 
 _COLUMN_NAMES = {
     "word": "word words term token ngram 词 词语 单词 词汇 词条 词组 詞 詞語 單詞 詞彙 詞條",
-    "frequency": "frequency freq count weight 词频 频率 频次 频数 次数 权重 詞頻 頻率 頻次 次數",
+    "frequency": "frequency freq count weight 词频 频率 频次 频数 次数 出现次数 权重 "
+    "詞頻 頻率 頻次 次數",
     "pos": "pos tag flag 词性 詞性",
 }
 _COLUMNS = {name: role for role, names in _COLUMN_NAMES.items() for name in names.split()}
@@ -71,7 +72,8 @@ def parse_dictionary(text: str) -> list[Listed]:
         try:
             entries += _parse_line(line, columns, is_rime)
         except (ZhdbError, csv.Error) as error:
-            raise ZhdbError(f"line {number} ('{line[:40]}'): {error}.") from None
+            hint = "; if it is a header, start it with #" * (number == lines[0][0])
+            raise ZhdbError(f"line {number} ('{line[:40]}'): {error}{hint}.") from None
     if not entries:
         raise ZhdbError("it lists no words.")
     return _sum_readings(entries) if is_rime else entries
@@ -129,6 +131,8 @@ def _find_header(lines: list[tuple[int, str]]) -> tuple[int, list[str]]:
         roles = [_COLUMNS.get(cell.lower(), "") for cell in cells]
         if any(_WHOLE_NUMBER.fullmatch(cell) for cell in cells):
             break
+        if "word" not in roles and "frequency" in roles[1:] and "" in roles:
+            roles[roles.index("")] = "word"
         if "word" in roles and ("frequency" in roles or "pos" in roles):
             return index + 1, roles
     if heads and heads[0][:1] and heads[0][0].lower() == "word" and not any(heads[0][1:]):
@@ -156,6 +160,8 @@ def _parse_line(line: str, columns: list[str], is_rime: bool) -> Iterator[Listed
         if any(cells[len(columns) :]) and not is_rime:
             raise ZhdbError("it has more cells than the header; quote a cell that holds a comma")
         word, frequency, pos = _named_fields(cells, columns)
+    elif not cells[0] and not "".join(cells).strip("0123456789"):
+        raise ZhdbError("the word is empty")
     else:
         word, frequency, pos = _unnamed_fields([cell for cell in cells if cell], line)
     if is_rime and frequency.endswith("%"):  # a reading's share of the word's uses

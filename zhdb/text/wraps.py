@@ -21,7 +21,7 @@ _WIDEST_CHARS = 200
 _RAGGED_CHARS = 3  # hanging punctuation and half-width marks move the right margin this far
 _NARROWEST_LATIN = 40
 _WIDEST_LATIN = 132
-_SPACED_HEADING = re.compile(rf"{CHINESE_HEADING}(?:\s|\w{1, 30}[ \u3000]\w)")
+_SPACED_HEADING = re.compile(rf"{CHINESE_HEADING}(?:\s|\w{{1,30}}[ \u3000]\w)")
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,10 @@ def _find_lines(text: str) -> _Lines:
     return _Lines(
         point_kinds[1:],
         points[1:] < 0x80,
-        *(positions - 1 for positions in (starts, inks, ink_ends, feeds[firsts[1:]])),
+        starts=starts - 1,  # less the line feed that was put first
+        inks=inks - 1,
+        ink_ends=ink_ends - 1,
+        ends=feeds[firsts[1:]] - 1,
         gaps=(lasts - firsts + 1)[1:],
         runs_on=np.append(leads[1:] <= leads.min(), False),  # a margin on every line is no indent
         is_open=point_kinds[ink_ends - 1] >= DIGIT,
@@ -99,7 +102,7 @@ def _find_lines(text: str) -> _Lines:
 
 
 def _rhythms(lines: _Lines, chosen: Ints) -> Floats:
-    """Equal for lines whose punctuation stands at the same places; 0 for a line with none."""
+    """Equal where lines pause at the same places, as verse does; 0 for a line with no pause."""
     lengths = (lines.ink_ends - lines.inks)[chosen]
     is_pause = lines.kinds.take(ranges(lines.inks[chosen], lengths)) <= SPACE
     offsets = ranges(np.zeros_like(lengths), lengths)[is_pause]
@@ -110,24 +113,37 @@ def _rhythms(lines: _Lines, chosen: Ints) -> Floats:
 def _wrapped_at_margin(lines: _Lines, widths: Ints, per_char: int) -> Flags:
     """Which lines of Chinese text continue on the next. A Han character is `per_char` wide."""
     joined = np.zeros(len(widths), np.bool_)
-    next_widths = np.roll(widths, -1)
-    in_range = (widths >= _NARROWEST_CHARS * per_char) & (widths <= _WIDEST_CHARS * per_char)
     # A heading runs on only if it is itself too long, and then its remainder is short.
-    stands_apart = np.roll(lines.is_heading, -1) | (lines.is_heading & (next_widths >= widths - 1))
+    stands_apart = lines.is_heading & (np.roll(widths, -1) >= widths - 1)
+    stands_apart |= np.roll(lines.is_heading, -1)
     for gap in (1, 2):  # some files leave a blank line after every line
         continues = lines.runs_on & (lines.gaps == gap) & ~stands_apart
         broken = continues & lines.is_open & lines.has_han
-        # Two lines of prose of one width, one of which breaks off, suggest a margin.
-        twins = continues & np.roll(continues, -1) & (broken | np.roll(broken, -1))
-        twins &= in_range & (np.abs(widths - next_widths) < per_char)
-        if not len(paired := np.flatnonzero(twins)):
-            continue
-        rhythms = _rhythms(lines, paired)
-        twins[paired] = (rhythms == 0) | (rhythms != _rhythms(lines, paired + 1))  # else verse
-        margins = np.where(twins, np.maximum(widths, next_widths), 0)
-        for margin in _spikes(widths[broken], np.unique(margins[twins]), per_char):
-            joined |= _full_lines(widths, margin, per_char, margins == margin, continues, broken)
+        twins, margins = _find_twins(lines, widths, per_char, continues, broken)
+        for margin in _spikes(widths[broken], np.unique(margins), per_char):
+            if len(witnesses := twins[margins == margin]) >= gap:
+                joined |= _full_lines(widths, margin, per_char, witnesses, continues, broken)
     return joined
+
+
+def _find_twins(
+    lines: _Lines, widths: Ints, per_char: int, continues: Flags, broken: Flags
+) -> tuple[Ints, Ints]:
+    """Lines of prose that share their width with a neighbour, and so suggest a margin there.
+
+    The neighbour is the next line or, where paragraphs are short, the next that breaks off.
+    """
+    adjacent = np.flatnonzero(continues[:-1] & continues[1:] & (broken[:-1] | broken[1:]))
+    breaks = np.flatnonzero(broken)
+    firsts, seconds = np.append(adjacent, breaks[:-1]), np.append(adjacent + 1, breaks[1:])
+    margins = np.maximum(widths[firsts], widths[seconds])
+    widest_between = np.append(widths[adjacent], np.maximum.reduceat(widths, breaks)[:-1])
+    alike = (np.abs(widths[firsts] - widths[seconds]) < per_char) & (widest_between <= margins)
+    alike &= (margins >= _NARROWEST_CHARS * per_char) & (margins <= _WIDEST_CHARS * per_char)
+    firsts, seconds, margins = firsts[alike], seconds[alike], margins[alike]
+    rhythms = _rhythms(lines, firsts)
+    is_prose = (rhythms != _rhythms(lines, seconds)) | ((rhythms == 0) & (seconds == firsts + 1))
+    return firsts[is_prose], margins[is_prose]
 
 
 def _spikes(widths: Ints, margins: Ints, per_char: int) -> Iterator[int]:
@@ -144,7 +160,7 @@ def _spikes(widths: Ints, margins: Ints, per_char: int) -> Iterator[int]:
 
 
 def _full_lines(
-    widths: Ints, margin: int, per_char: int, twins: Flags, continues: Flags, broken: Flags
+    widths: Ints, margin: int, per_char: int, twins: Ints, continues: Flags, broken: Flags
 ) -> Flags:
     """Which lines reach `margin`, inside the zones that are wrapped there."""
     too_wide = widths > margin + _RAGGED_CHARS * per_char
@@ -152,7 +168,7 @@ def _full_lines(
     near = ~too_wide & (widths >= margin - _RAGGED_CHARS * per_char)
     at_margin = (widths <= margin) & (widths > margin - per_char)
 
-    def per_zone(chosen: Flags) -> Ints:
+    def per_zone(chosen: Flags | Ints) -> Ints:
         return np.bincount(zones[chosen], minlength=zones[-1] + 1)
 
     elsewhere = broken & ~near & ~too_wide & (widths > margin // 2)
