@@ -126,7 +126,7 @@ class Benchmark:
             "segment 250 MB": zhdb(self.store, "segment", "--file", large),
             "rjieba 250 MB": Job([*PEERS, "segment", "-", large]),
         }
-        compare(alternate(jobs, self.repeats), *jobs, most=0.5)
+        compare(alternate(jobs, self.repeats), "segment 250 MB", "rjieba 250 MB", 0.5)
 
     def questions(self) -> None:
         rare = Corpus(self.store).top(limit=5000)[-1].ngram
@@ -158,7 +158,7 @@ class Benchmark:
     def scale(self) -> None:
         new = next(inputs.grow([self.novel], 1, self.work / "new", seed=2).iterdir())
         new = new.rename(new.with_stem("new"))
-        jobs = {}
+        jobs: dict[str, Job] = {}
         sizes = {"1x": (self.corpus, self.store), "10x": (self.tenfold, self.tenfold_store)}
         for size, (folder, store) in sizes.items():
             jobs |= {

@@ -61,7 +61,7 @@ def _finite(value: Any) -> Any:
 def _print_delimited(columns: list[str], batches: Iterable[list[Row]], delimiter: str) -> None:
     def cell(value: Any) -> Any:
         if type(value) is str:
-            return spreadsheet_safe(value if value.isprintable() else printable(value))
+            return spreadsheet_safe(printable(value))
         return value.hex() if type(value) is bytes else value
 
     header: list[Row] = [columns]

@@ -56,9 +56,11 @@ def ingest(
         if len(sources) != 1 or not options.name.strip():
             raise ZhdbError("--name gives one book a name. Give it one file and a name.")
         options = options._replace(name=storable(options.name))
-    if passed_over:
-        shown = ", ".join(passed_over[:_NAMES_SHOWN]) + ", ..." * (len(passed_over) > _NAMES_SHOWN)
-        notes.info(f"Passed over {len(passed_over):,} that are not .txt or .epub files: {shown}")
+    if others := [name for name in passed_over if not Path(name).name.startswith(store.path.name)]:
+        more = f" and {len(others) - _NAMES_SHOWN:,} more" * (len(others) > _NAMES_SHOWN)
+        notes.info(
+            f"Passed over, as neither .txt nor .epub: {', '.join(others[:_NAMES_SHOWN])}{more}."
+        )
     outcomes: list[Ingested] = []
     if all(source.problem for source in sources):  # a mistyped path must not create a store
         outcomes = [Ingested(source.label, "failed", reason=source.problem) for source in sources]

@@ -26,10 +26,11 @@ _CLASSIFIERS = (
     "次回遍趟番场顿声眼步脚拳掌刀剑招圈跳年日天夜岁周分秒代世届期级等号点成倍度里丈尺寸"
     "米斤两吨亩元文户处路方面员卷轮重身手脸线"
 )
-# A numeral and a classifier that have become one word.
+# Words that the rules below would take for phrases.
 _FIXED = (
     "一个 一样 一点 一点儿 一点点 一面 一方面 一度 一手 一世 一身 一路 一行 一头 一线 一道道 "
-    "一口气 一块儿 十分 万分 万岁 千里 万里 千米 百度 四处 四面 四周 四方 八方 半夜 半天 半点"
+    "一口气 一块儿 十分 万分 万岁 千里 万里 千米 百度 四处 四面 四周 四方 八方 半夜 半天 半点 "
+    "存在 实在 旨在 健在 常言道"
 )
 
 # Cohesion is log P(entry) - Σ log P(part), in nats. An entry below its kind's bar is a phrase.
@@ -38,7 +39,7 @@ _PAIR_BAR = 4.5  # a verb with 着, or an adjective with 很
 _RARE_BAR = 9.0
 _PARTICLE_BAR = 12.0  # an entry that holds 了 or 的
 _RARE = -16.5  # log probability: jieba gives 2 or 3 in 60 million to words that it never counted
-_COUNTED_COHESION = 1.5  # any more and 一块 would take the 一 from 一百零一块
+_NUMERAL_WEIGHT = -3.2  # any more and 一块 would take the 一 from 一百零一块
 
 
 @dataclass(frozen=True)
@@ -68,24 +69,26 @@ def find_phrases(
     words, priors = words[long], weights[long]
     parts = model.parts(words)
     part_numbers = model.trie.find(parts.tokens)
-    by_chance = parts.total(model.part_weights(parts))
-    entries = _Entries(words, tags[long], priors, parts, priors - by_chance)
+    part_weights = model.part_weights(parts)
+    entries = _Entries(words, tags[long], priors, parts, priors - parts.total(part_weights))
 
     part_offsets = parts.tokens.starts - parts.tokens.starts[parts.firsts][parts.owners]
     between_parts = parts.total(1 << part_offsets >> 1).astype(np.int64)
     apart = is_barred[long] | (_is_compositional(entries) & (priors > -np.inf))
     numerals = _counting_numerals(entries)
-    numerals[np.isin(long, model.trie.find(Spans.of(_FIXED.split())))] = 0
+    is_fixed = np.isin(long, model.trie.find(Spans.of(_FIXED.split())))
+    numerals[is_fixed] = 0
     splits[long] = (
         np.where(apart, between_parts, 0)
-        | _has_clitic(entries) << words.lengths - 2
+        | (_has_clitic(entries) & ~is_fixed) << words.lengths - 2
         | 1 << numerals >> 1
     )
     # A part may itself be a phrase: 一看 in 回头一看.
     nested = np.flatnonzero(apart[parts.owners] & (part_numbers != NO_WORD))
     inner = splits[part_numbers[nested]] << part_offsets[nested].astype(np.uint16)
     np.bitwise_or.at(splits, long[parts.owners[nested]], inner)
-    weights[long] = np.where(numerals, np.minimum(priors, by_chance + _COUNTED_COHESION), priors)
+    as_numeral = _NUMERAL_WEIGHT * numerals + part_weights[parts.firsts + parts.sizes - 1]
+    weights[long] = np.where(numerals, np.minimum(priors, as_numeral), priors)
     return splits, weights
 
 
@@ -101,8 +104,9 @@ def _is_compositional(entries: _Entries) -> Flags:
     compound = ~has_single & ~is_name & ~entries.tagged("i z m") & (is_rare | ~entries.tagged("l"))
     rare = is_rare & is_long & ~is_name & ~entries.tagged("z ns nz")
     rare &= cohesion < np.where(entries.tagged("i"), _PAIR_BAR, _RARE_BAR)
+    loose = (cohesion < _ANY_BAR) & ~entries.tagged("c")  # 若是 is a conjunction all the same
     with_particle = is_long & has_particle & (cohesion < _PARTICLE_BAR)
-    found: Flags = (cohesion < _ANY_BAR) | with_particle | ((compound | rare) & is_jiebas)
+    found: Flags = loose | with_particle | ((compound | rare) & is_jiebas)
     return found
 
 
@@ -112,12 +116,20 @@ def _has_clitic(entries: _Entries) -> Flags:
     loose = entries.cohesion < _PAIR_BAR
     pair = (
         (ends_with("着了过") & tagged("v") & loose)
+        | (ends_with("在") & tagged("v"))
+        | (
+            starts_with("声") & ends_with("道")
+        )  # in fiction it is the end of 沉声道, "said gravely"
         | (starts_with("很太最较更") & tagged("a d") & loose)
         | (starts_with("不") & ends_with("是会敢想肯愿应太该算到"))
         | (starts_with("却便也都又才就") & ends_with("是"))
         | (starts_with("这那哪每") & ends_with(_CLASSIFIERS) & ~tagged("r") & ~ends_with("个样里"))
     )
     longer = (ends_with("的地") & tagged("z")) | ends_with("们")
+    is_two_words = (entries.parts.sizes == 2) & (
+        entries.parts.tokens.lengths[entries.parts.firsts] == 2
+    )
+    longer |= ends_with("道") & is_two_words & (entries.words.lengths == 3) & ~tagged("n ns nz")
     return np.where(entries.words.lengths == 2, pair, longer)
 
 

@@ -66,7 +66,7 @@ def _place_weights(words: Spans, style: int) -> Floats:
 def spelling_weights(words: Spans, table: Floats) -> Floats:
     """Each Han word's log probability as a new word, a column for each style."""
     last_row = len(table) - 1
-    weights = table[np.minimum(words.firsts, last_row), FIRST]
+    weights: Floats = table[np.minimum(words.firsts, last_row), FIRST]
     weights += table[np.minimum(words.lasts, last_row), LAST]
     lengths, longer = words.lengths, np.arange(len(words))
     for offset in range(1, lengths.max(initial=0) - 1):

@@ -29,7 +29,7 @@ def window_tokens(stream: Stream, starts: Ints, length: int, window: int) -> Str
 
 def log_dice(together: Ints, first: int, second: Ints) -> Floats:
     """Rychlý 2008."""
-    return 14 + np.log2(2 * together / (first + second))
+    return np.asarray(14 + np.log2(2 * together / (first + second)))
 
 
 def pointwise_information(together: Ints, slots: int, uses: Ints, size: int) -> Floats:

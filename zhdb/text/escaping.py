@@ -15,7 +15,7 @@ def _escape(match: re.Match[str]) -> str:
 
 def printable(text: str) -> str:
     """Control characters written as escapes; tabs and line breaks stay."""
-    return _CONTROL.sub(_escape, text)
+    return text if text.replace("\n", "").isprintable() else _CONTROL.sub(_escape, text)
 
 
 def one_line(text: str) -> str:

@@ -62,9 +62,14 @@ class Spans:
         return self.points.take(self.ends - 1)
 
     def packed(self) -> "Spans":
-        """The same strings copied into an array of their own, each followed by a line break."""
+        """The same strings in an array of their own, each followed by a line break."""
         lengths = self.lengths
-        ends = np.cumsum(lengths + 1) - 1
+        ends = (lengths + 1).cumsum() - 1
+        is_packed = np.array_equal(ends, self.ends) and len(ends) + lengths.sum() == len(
+            self.points
+        )
+        if is_packed and np.all(self.points.take(ends) == ord(_SEPARATOR)):
+            return self
         points = self.points.take(ranges(self.starts, lengths + 1), mode="clip")
         points[ends] = ord(_SEPARATOR)
         return Spans(points, ends - lengths, ends)

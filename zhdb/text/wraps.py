@@ -187,7 +187,7 @@ def _wrapped_between_words(lines: _Lines) -> Flags:
     following = lines.kinds[np.roll(lines.inks, -1)]
     latin = ~lines.has_han & ~np.roll(lines.has_han, -1) & (lines.gaps == 1)
     latin &= (widths <= _WIDEST_LATIN) & (lines.runs_on | (lines.inks > lines.starts))
-    broken = latin & lines.is_open & (following == LETTER)
+    broken: Flags = latin & lines.is_open & (following == LETTER)
     if not broken.any():
         return broken
     margin = np.percentile(widths[broken], 90)
