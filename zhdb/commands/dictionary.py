@@ -103,6 +103,7 @@ def export(
     dictionary = Corpus(db).dictionary
     if file is not None and str(file) != "-":
         dictionary.export(file, source)
+        note(f"Wrote {file}.")
     elif sys.stdout.isatty():
         sys.stdout.writelines(dictionary.lines(source))
     else:  # jieba reads only UTF-8, whatever the console's encoding

@@ -62,7 +62,7 @@ def parse_dictionary(text: str) -> list[Listed]:
     lines = [
         (number, row)
         for number, row in enumerate(rows[first:], first + 1)
-        if row.strip(' \t\u3000\xa0,;"') and not row.lstrip(' \t"').startswith(("#", "sep="))
+        if row.strip(' \t\u3000\xa0,;"') and not row.lstrip(' \t"').startswith(("#", "sep=", "```"))
     ]
     header_end, columns = _find_header(lines)
     if is_rime:
@@ -74,6 +74,8 @@ def parse_dictionary(text: str) -> list[Listed]:
         except (ZhdbError, csv.Error) as error:
             hint = "; if it is a header, start it with #" * (number == lines[0][0])
             raise ZhdbError(f"line {number} ('{line[:40]}'): {error}{hint}.") from None
+    if _ends_with_total(entries):
+        entries.pop()
     if not entries:
         raise ZhdbError("it lists no words.")
     return _sum_readings(entries) if is_rime else entries
@@ -113,12 +115,14 @@ def _cells(line: str) -> list[str] | None:
         delimiter = match[1] or match[2]
     elif re.search(r"，\s*\d+\s*(，|$)", line):
         delimiter = "，"
-    elif line.startswith('"') and line.rstrip().endswith('"'):
+    elif line.startswith('"') and len(line.strip()) > 1:
         delimiter = ","
     else:
         return None
     if '"' in line:
-        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+        cells = next(
+            csv.reader([line], delimiter=delimiter, skipinitialspace=True, strict=delimiter != "\t")
+        )
     else:
         cells = line.split(delimiter)
     return [cell.strip() for cell in cells]
@@ -160,8 +164,6 @@ def _parse_line(line: str, columns: list[str], is_rime: bool) -> Iterator[Listed
         if any(cells[len(columns) :]) and not is_rime:
             raise ZhdbError("it has more cells than the header; quote a cell that holds a comma")
         word, frequency, pos = _named_fields(cells, columns)
-    elif not cells[0] and not "".join(cells).strip("0123456789"):
-        raise ZhdbError("the word is empty")
     else:
         word, frequency, pos = _unnamed_fields([cell for cell in cells if cell], line)
     if is_rime and frequency.endswith("%"):  # a reading's share of the word's uses
@@ -185,14 +187,18 @@ def _spaced_fields(line: str, columns: list[str]) -> tuple[str, str, str]:
 
 
 def _unnamed_fields(cells: list[str], line: str) -> tuple[str, str, str]:
-    if len(cells) < 2 or _SPACE_BESIDE_HAN.search(cells[0]):  # tabs and spaces mixed
+    if (
+        not cells or _SPACE_BESIDE_HAN.search(cells[0]) or (len(cells) == 1 and " " in cells[0])
+    ):  # tabs and spaces mixed
         return _spaced_fields(" ".join(cells), [])
     word, rest = cells[0], " ".join(cells[1:]).split()
     tags = [cell for cell in rest if _WHOLE_TAG.fullmatch(cell)]
     numbers = [cell for cell in rest if cell not in tags]
-    if len(numbers) > 1 and any(f"{a}\t" in line for a in numbers[:-1]):
-        raise ZhdbError("it has two numbers; add a header row that names word and frequency")
-    return word, ",".join(numbers), ",".join(tags)
+    if word.isdigit() and not numbers:
+        raise ZhdbError("it has a number where the word should be")
+    if len(tags) > 1 or any(f"{number}\t" in line for number in numbers[:-1]):
+        raise ZhdbError("its columns are unclear; add a header row that names word and frequency")
+    return word, ",".join(numbers), "".join(tags)
 
 
 def _frequency(cell: str) -> int | None:
@@ -202,6 +208,18 @@ def _frequency(cell: str) -> int | None:
         raise ZhdbError(f"the frequency '{cell[:30]}' is not a whole number")
     number = cell if cell.isdigit() else Decimal(re.sub(r"[,'’\s]", "", cell))
     return int(number)
+
+
+def _ends_with_total(entries: list[Listed]) -> bool:
+    """A spreadsheet's last row may be the sum of the others."""
+    is_named = bool(entries) and entries[-1].word.lower() in (
+        "total",
+        "sum",
+        "合计",
+        "总计",
+        "總計",
+    )
+    return is_named and entries[-1].frequency == sum(e.frequency or 0 for e in entries[:-1])
 
 
 def _sum_readings(entries: list[Listed]) -> list[Listed]:
