@@ -14,7 +14,7 @@ from zhdb.settings import Settings
 from zhdb.store import dictionary
 from zhdb.store.connection import Store
 from zhdb.text.characters import plain
-from zhdb.text.dictionaries import Listed, checked_entry, format_entry, read_dictionary
+from zhdb.text.entries import Listed, checked_entry, format_entry
 
 if TYPE_CHECKING:
     from zhdb.operations.writing import Writer
@@ -55,6 +55,7 @@ class Dictionary:
     ) -> Imported:
         """Merge a dictionary file in, or with `replace` make it the whole dictionary."""
         from zhdb.operations.editing import merge_dictionary, replace_dictionary
+        from zhdb.text.dictionaries import read_dictionary
 
         listed = read_dictionary(Path(path), encoding)
         with self._editing() as writer:

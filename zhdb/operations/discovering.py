@@ -23,7 +23,7 @@ from zhdb.store import books, dictionary
 from zhdb.store.state import read_state
 from zhdb.text.characters import HAN, UNICODE_SIZE, folded, kinds, to_points, to_text
 from zhdb.text.cleaning import clean
-from zhdb.text.dictionaries import Listed
+from zhdb.text.entries import Listed
 from zhdb.text.spans import Spans
 from zhdb.threads import map_ahead
 

@@ -21,7 +21,7 @@ from zhdb.store.dictionary import Saved
 from zhdb.store.vocabulary import find_ids
 from zhdb.text.characters import folded, to_points, to_text
 from zhdb.text.cleaning import clean
-from zhdb.text.dictionaries import Listed
+from zhdb.text.entries import Listed
 from zhdb.text.spans import Spans
 
 _USUAL_SHARE = (
