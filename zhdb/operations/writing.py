@@ -97,10 +97,9 @@ class Writer:
         """Analyse every book again, and change those that differ. None means that one cannot."""
         stored = books.find_books(self.connection)
         texts = (books.read_text(self.connection, book.id) for book in stored)
-        for done, (book, analysis) in enumerate(
-            zip(stored, map_ahead(analyse, texts, len), strict=True)
-        ):
-            self.progress("Segmenting", (done + 1) / len(stored))
+        analyses = zip(stored, map_ahead(analyse, texts, len), strict=True)
+        for done, (book, analysis) in enumerate(analyses, 1):
+            self.progress("Segmenting", done / len(stored))
             if analysis is not None and not self._is_current(book.id, analysis):
                 self.withdraw(book.id)
                 self.add(book.id, analysis)

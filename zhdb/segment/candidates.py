@@ -60,10 +60,8 @@ def gather(tokens: Spans, must_hold: Callable[[Spans], Flags] | None = None) -> 
     as_token = np.bincount(numbers, minlength=len(types)) * is_han(types)
     runs = _recurring_runs(tokens, numbers, as_token, must_hold and must_hold(types))
     # The same string may be a token in one place and a run, or different runs, in others.
-    all_words = Spans(
-        tokens.points, *np.append([types.starts, types.ends], [runs.starts, runs.ends], 1)
-    )
-    words, owners = intern(all_words)  # tokens keep their numbers, since they come first
+    starts, ends = np.append(types.starts, runs.starts), np.append(types.ends, runs.ends)
+    words, owners = intern(Spans(tokens.points, starts, ends))  # the tokens keep their numbers
     run_owners = owners[len(types) :]
     as_token = np.append(as_token, np.zeros(len(words) - len(types), np.int64))
     counts = as_token + np.bincount(run_owners, minlength=len(words))
@@ -84,9 +82,8 @@ def _recurring_runs(tokens: Spans, numbers: Ints, counts: Ints, wanted: Flags | 
         lasts = firsts + (size - 1)
         length = tokens.ends.take(lasts, mode="clip") - tokens.starts.take(firsts)
         kept = np.flatnonzero((uses.take(lasts) >= FEWEST_USES) & (length <= longest))
-        keys = run_numbers.take(kept).astype(np.int64) * len(counts) + numbers.take(
-            lasts.take(kept)
-        )
+        keys = run_numbers.take(kept).astype(np.int64) * len(counts)
+        keys += numbers.take(lasts.take(kept))
         keys, kept = sort_together(keys, kept)
         heads = np.flatnonzero(run_heads(keys))
         run_counts = np.diff(heads, append=len(keys))

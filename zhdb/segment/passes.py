@@ -1,6 +1,6 @@
 """The compiled passes that every segmenter runs: find the best route, then mark where tokens end.
 
-Segmenters differ only in the tables that they pass in; see `segmenters.Model`.
+Segmenters differ only in the tables that they pass in; see `model.Model`.
 """
 
 import numpy as np
@@ -13,6 +13,7 @@ from zhdb.segment.trie import BASE, PARENT, WORD
 from zhdb.text.characters import DIGIT, HAN, LETTER, MARK
 
 Bytes = NDArray[np.uint8]
+Block = tuple[Ints, Floats, Ints]  # scratch space, and the lattice's weights and splits
 
 # Items of `numbers`.
 UNKNOWN_WEIGHT, DICTIONARY_SHIFT, TIE_MARGIN, LONGEST_WORD = range(4)
@@ -80,101 +81,88 @@ def cut_points(
     size, longest = len(points), int(numbers[LONGEST_WORD])
     as_jieba, can_spell = len(markov) > 0, len(spelling) > 0
     unknown, margin = numbers[UNKNOWN_WEIGHT], numbers[TIE_MARGIN]
-    block = min(size, _BLOCK)
-    # Row k of the lattice has the words of k + 1 characters that start in this block.
-    rows = max(min(size, longest), 2)
-    lattice, lattice_splits = np.empty((rows, block)), np.empty((rows, block), np.uint16)
-    work = np.empty((5, block + rows), np.int32)
-    scores = np.zeros(_WINDOW + 1 + 3 * SPELLING_STYLES)
-    scores[_WINDOW + 1 :] = -np.inf
+    # Row k of the lattice has the words of k + 1 characters that start in the current block.
+    shape = max(min(size, longest), 2), min(size, _BLOCK)
+    lattice, lattice_splits = np.empty(shape), np.empty(shape, np.uint16)
+    work = np.empty((5, shape[0] + shape[1]), np.int32)
+    block = work, lattice, lattice_splits
+    scores = np.zeros(_WINDOW + 1)  # of the best route from each of the next positions
+    rests = np.full((SPELLING_STYLES, 3), -np.inf)
     steps = np.empty(size, np.int32)  # the length of the best token that starts here
     inner_cuts = np.empty(size, np.uint16)  # bit i: that token is split after character i
     atom_length, atom_score = 1, 0.0  # to the next place where a token may start
     for stop in range(size, 0, -_BLOCK):
         first = max(stop - _BLOCK, 0)
-        count, ahead = stop - first, min(size - first, stop - first + rows)
-        for at in range(ahead):
-            point = points[first + at]
-            work[_SYMBOLS, at] = fold[point] if point < len(fold) else 0 if as_jieba else point
-        for at in range(ahead, count + rows):
-            work[_SYMBOLS, at] = 0
-        for at in range(count):
-            work[_REACH, at] = 2
-            lattice[0, at] = lattice[1, at] = -np.inf
-            lattice_splits[0, at] = lattice_splits[1, at] = 0
-        shift = numbers[DICTIONARY_SHIFT]
-        _find_words(
-            codes, cells, weights, splits, shift, count, longest, work, lattice, lattice_splits
-        )
-        _find_words(
-            own_codes,
-            own_cells,
-            own_weights,
-            splits[:0],
-            0.0,
-            count,
-            longest,
-            work,
-            lattice,
-            lattice_splits,
-        )
-
+        count = stop - first
+        _clear_block(points[first:], fold, as_jieba, count, block)
+        _find_words(codes, cells, weights, splits, numbers[DICTIONARY_SHIFT], count, longest, block)
+        _find_words(own_codes, own_cells, own_weights, splits[:0], 0.0, count, longest, block)
         for at in range(count - 1, -1, -1):
-            start, symbol = first + at, work[_SYMBOLS, at]
-            best, step = unknown + atom_score, atom_length
-            if as_jieba:
-                best = -np.inf
-            else:
-                is_han = kinds[points[start]] == HAN
-                if can_spell:
-                    row = min(symbol, len(spelling) - 1) * is_han
-                    for style in range(SPELLING_STYLES):
-                        # For the rest of a new word: its best score, its length, and the best
-                        # score of a rest that may still grow.
-                        rest = _WINDOW + 1 + 3 * style
-                        score = spelling[row, FIRST, style] + scores[rest]
-                        step = int(scores[rest + 1]) + 1 if score > best else step
-                        best = max(best, score)
-                        closed = spelling[row, LAST, style] + atom_score
-                        grown = spelling[row, MIDDLE, style] + scores[rest + 2]
-                        longer = atom_length + 1.0 if style < SHORT_STYLES else scores[rest + 1] + 1
-                        scores[rest] = max(closed, grown)
-                        scores[rest + 1] = longer if grown > closed else atom_length
-                        scores[rest + 2] = closed if style < SHORT_STYLES else max(closed, grown)
-                if (
-                    not is_han
-                    and kinds[points[start - 1]] != HAN
-                    and is_glued(points, kinds, start)
-                ):
-                    scores[start & _WINDOW] = -np.inf
-                    atom_length += 1
-                    continue
-            reach = work[_REACH, at]
+            start, symbol, reach = first + at, work[_SYMBOLS, at], work[_REACH, at]
+            # jieba takes an unknown character only where no word starts.
+            best, step = -np.inf if as_jieba else unknown + atom_score, atom_length
+            is_han = as_jieba or kinds[points[start]] == HAN
+            if can_spell:
+                row = min(symbol, len(spelling) - 1) * is_han
+                best, step = _spell(spelling, row, rests, atom_score, atom_length, best)
+            if not is_han and kinds[points[start - 1]] != HAN and is_glued(points, kinds, start):
+                scores[start & _WINDOW] = -np.inf
+                atom_length += 1
+                continue
             for length in range(1, reach + 1):
                 score = lattice[length - 1, at] + scores[(start + length) & _WINDOW]
                 is_better = (score >= best - margin) & (score > -np.inf)
                 step = length if is_better else step
                 best = score if is_better else best
-            if as_jieba:  # an unknown character only where no word starts; afresh in each block
+            if as_jieba:
                 best = unknown + atom_score if best == -np.inf else best
-                best = 0.0 if symbol == 0 else best
+                best = 0.0 if symbol == 0 else best  # it starts afresh at punctuation
             # A barred word has no weight, but has its splits in case it is spelled as new.
             inner_cuts[start] = lattice_splits[step - 1, at] if step <= reach else 0
             scores[start & _WINDOW], steps[start] = best, step
             atom_length, atom_score = 1, best
+    is_end = _follow_route(steps, inner_cuts)
+    if as_jieba:
+        _regroup_singles(points, fold, codes, cells, weights, markov, steps, is_end)
+    return _ends(is_end)
 
-    is_end = np.zeros(size, np.bool_)
+
+@kernel
+def _spell(
+    spelling: Floats, row: int, rests: Floats, next_score: float, next_length: int, best: float
+) -> tuple[float, int]:
+    """The score and length of a new word that starts with this character, if one beats `best`.
+
+    For each style, `rests` has the best rest of a word after this character: its score, its
+    length, and the score of the best rest that may still grow. It is moved one character left.
+    """
+    length = next_length
+    for style in range(SPELLING_STYLES):
+        score = spelling[row, FIRST, style] + rests[style, 0]
+        length = int(rests[style, 1]) + 1 if score > best else length
+        best = max(best, score)
+        closed = spelling[row, LAST, style] + next_score
+        grown = spelling[row, MIDDLE, style] + rests[style, 2]
+        longer = next_length + 1.0 if style < SHORT_STYLES else rests[style, 1] + 1
+        rests[style, 0] = max(closed, grown)
+        rests[style, 1] = longer if grown > closed else next_length
+        rests[style, 2] = closed if style < SHORT_STYLES else max(closed, grown)
+    return best, length
+
+
+@kernel
+def _follow_route(steps: Ints, inner_cuts: Ints) -> Flags:
+    """Which characters end a token."""
+    is_end = np.zeros(len(steps), np.bool_)
     start = 0
-    while start < size:
+    while start < len(steps):
         is_end[start + steps[start] - 1] = True
         cuts, position = inner_cuts[start], start
         while cuts:
             is_end[position] |= bool(cuts & 1)
             cuts, position = cuts >> 1, position + 1
         start += steps[start]
-    if as_jieba:
-        _regroup_singles(points, fold, codes, cells, weights, markov, steps, is_end)
-    return _ends(is_end)
+    return is_end
 
 
 @kernel
@@ -187,6 +175,19 @@ def _ends(is_end: Flags) -> Ints:
 
 
 @kernel
+def _clear_block(points: Points, fold: Points, as_jieba: bool, count: int, block: Block) -> None:
+    """Start on the first `count` of `points`, with as many more as a word can reach."""
+    work, lattice, lattice_splits = block
+    for at in range(count + len(lattice)):
+        point = points[at] if at < len(points) else 0
+        work[_SYMBOLS, at] = fold[point] if point < len(fold) else 0 if as_jieba else point
+    for at in range(count):
+        work[_REACH, at] = 2
+        lattice[0, at] = lattice[1, at] = -np.inf
+        lattice_splits[0, at] = lattice_splits[1, at] = 0
+
+
+@kernel
 def _find_words(
     codes: Ints,
     cells: Ints,
@@ -195,9 +196,7 @@ def _find_words(
     shift: float,
     count: int,
     longest: int,
-    work: Ints,
-    lattice: Floats,
-    lattice_splits: Ints,
+    block: Block,
 ) -> None:
     """Enter the trie's words into the lattice, over any that are there.
 
@@ -207,6 +206,7 @@ def _find_words(
     """
     if not len(weights):
         return
+    work, lattice, lattice_splits = block
     for place in range(count + len(lattice)):
         symbol = np.uint32(work[_SYMBOLS, place])
         work[_CODES, place] = codes[min(symbol, np.uint32(len(codes) - 1))]
@@ -223,10 +223,8 @@ def _find_words(
         if not walking:
             return
         for walker in range(walking):
-            at, word = (
-                np.uint32(work[_WALKERS, walker]),
-                cells[np.uint32(work[_NODES, walker]), WORD],
-            )
+            at = np.uint32(work[_WALKERS, walker])
+            word = cells[np.uint32(work[_NODES, walker]), WORD]
             is_new, index = work[_REACH, at] <= depth, np.uint32(max(word, 0))
             weight, split = weights[index] + shift, splits[index] if len(splits) else 0
             old_weight, old_split = lattice[depth, at], lattice_splits[depth, at]

@@ -116,7 +116,11 @@ class Store:
         if not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists():
             uri += "?mode=ro&immutable=1"
         connection = sqlite3.connect(
-            uri, _READER_PATIENCE_SECONDS, uri=True, isolation_level=None, check_same_thread=False
+            uri,
+            timeout=_READER_PATIENCE_SECONDS,
+            uri=True,
+            isolation_level=None,
+            check_same_thread=False,
         )
         try:
             for pragma in _PRAGMAS:
