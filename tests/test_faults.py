@@ -185,7 +185,18 @@ def test_sql_streams_and_ends_quietly_when_the_pipe_closes(make, format):
     with start(*ZHDB, "sql", ENDLESS, "--format", format) as process:
         assert process.stdout.readline()
         process.stdout.close()
-        assert process.stderr.read() == ""
+        assert (process.stderr.read(), process.wait()) == ("", 0)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="this system has no /dev/full")
+def test_output_to_a_full_disk_is_a_failure(make):
+    make("江湖")
+    with Path("/dev/full").open("w") as full:
+        result = subprocess.run([*ZHDB, "top"], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (result.returncode, result.stderr) == (
+        1,
+        "Error: The output: No space left on device.\n",
+    )
 
 
 def test_sql_stops_on_ctrl_c(make):

@@ -245,6 +245,7 @@ class Corpus:
 
         require_choice("unit", unit, UNITS)
         require_range("order", n, 1, limits.ORDER)
+        require_range("minimum length", min_length, 0, limits.WORD_LENGTH)
         with self._store.reading() as connection:
             wanted = make_filter(connection, stopwords, min_length, contains)
             return top(connection, unit, n, checked_limit(limit), _listed(books), wanted)

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import os
 import sys
 from collections.abc import Callable
 from typing import Annotated
@@ -69,7 +70,7 @@ def run() -> None:
     notes.addHandler(_NOTE_HANDLER)
     notes.setLevel(logging.INFO)
     try:
-        app(prog_name="zhdb")
+        _run_and_flush()
     except ZhdbError as error:
         _fail(str(error))
     except MemoryError:
@@ -79,7 +80,21 @@ def run() -> None:
     except UnicodeEncodeError:
         _fail("An argument holds bytes that are not text. Check the terminal's encoding.")
     except OSError as error:
+        # Python would try to write the rest again as it exits, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):  # `| head` has had all that it wants
+            sys.exit(0)
         _fail(f"{error.filename or 'The output'}: {error.strerror}.")
+
+
+def _run_and_flush() -> None:
+    try:
+        app(prog_name="zhdb")
+    except SystemExit as stop:
+        if isinstance(stop.__context__, BrokenPipeError):  # Typer makes that a failure
+            raise stop.__context__ from None
+        sys.stdout.flush()
+        raise
 
 
 def _fail(message: str) -> None:

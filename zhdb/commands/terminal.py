@@ -5,7 +5,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,6 +20,8 @@ _SECONDS_BETWEEN_LINES = 2.0  # in a log file, where a bar cannot be redrawn
 
 
 def note(message: str) -> None:
+    with suppress(OSError):
+        sys.stdout.flush()  # so that a shared log has rows and notes in order
     print(printable(message), file=sys.stderr)
 
 

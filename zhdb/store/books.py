@@ -2,10 +2,11 @@
 
 import difflib
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from sqlalchemy import Column, Connection, Select, bindparam, delete, insert, select, update
 
 from zhdb.arrays import BOUNDARY, Ints, Stream
 from zhdb.errors import ZhdbError
@@ -89,24 +90,31 @@ def delete_book(connection: Connection, book_id: int) -> None:
     connection.execute(delete(books).where(books.c.id == book_id))
 
 
+@cache
+def _by_book(column: Column[Any]) -> Select[Any]:
+    """Built once, since a store may have thousands of books to go through."""
+    return select(column).where(column.table.c.book_id == bindparam("book_id"))
+
+
+def _read(connection: Connection, column: Column[Any], book_id: int) -> Any:
+    return connection.scalar(_by_book(column), {"book_id": book_id})
+
+
 def read_text(connection: Connection, book_id: int) -> str:
-    text: str = connection.scalars(select(texts.c.text).where(texts.c.book_id == book_id)).one()
-    return text
+    return _read(connection, texts.c.text, book_id) or ""
 
 
 def read_reflowed(connection: Connection, book_id: int) -> str:
-    reflowed = connection.scalar(select(streams.c.reflowed).where(streams.c.book_id == book_id))
-    return reflowed or read_text(connection, book_id)
+    return _read(connection, streams.c.reflowed, book_id) or read_text(connection, book_id)
 
 
 def read_marks(connection: Connection, book_id: int) -> bytes:
-    return connection.scalar(select(streams.c.marks).where(streams.c.book_id == book_id)) or b""
+    return _read(connection, streams.c.marks, book_id) or b""
 
 
 def read_stream(connection: Connection, book_id: int) -> Stream:
-    blob = connection.scalar(select(streams.c.stream).where(streams.c.book_id == book_id))
     with expecting_sound_data():
-        return np.frombuffer(blob or b"", "<u4")
+        return np.frombuffer(_read(connection, streams.c.stream, book_id) or b"", "<u4")
 
 
 def read_lessons(connection: Connection, book_id: int | None = None) -> tuple[set[str], set[str]]:
