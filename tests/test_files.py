@@ -126,6 +126,16 @@ def test_a_list_of_unpunctuated_sentences_is_not_a_wrapped_paragraph():
     assert unwrap(text) == text
 
 
+def test_unwrapping_any_layout_moves_only_white_space():
+    rng = random.Random(0)
+    for _ in range(1500):
+        width = rng.choice([3, 20, 70])
+        pieces = rng.choice([["old ", "ferry "], ["山", "水", "山", "，"], ["a", "山", " ", "第一回 "]])
+        rows = ("".join(rng.choices(pieces, k=width))[: width - rng.choice([0, 0, 0, 2, 9])] for _ in range(rng.randint(0, 8)))
+        text = "".join(rng.choice(["", "", " ", "\x0c"]) + row + rng.choice(["\n", "\n", "\n\n", ""]) for row in rows)
+        assert "".join(unwrap(text).split()) == "".join(text.split())
+
+
 def test_english_wrapped_between_words(make):
     rng = random.Random(0)
     paragraphs = [" ".join(rng.choices(["the", "old", "ferry", "crossed"], k=70)) for _ in range(3)]

@@ -30,6 +30,7 @@ from zhdb.threads import Item, map_ahead
 
 _SPARSE_SHARE = 0.1  # of tokens seen once; by Good-Turing, the mass that the sample has missed
 _FEWEST_TOKENS = 100
+_MOST_CHARS_IN_PARALLEL = 20_000_000  # beyond this, memory is scarcer than time
 _SMALLEST_EQUAL_SIZE = 500  # a scrap of a book must not set the size for all the others
 
 
@@ -92,11 +93,12 @@ def measure(connection: Connection, question: Question, progress: Progress) -> l
             yield item
 
     progress("Measuring", 0)
-    rows = [
-        row
-        for rows in map_ahead(run, jobs, lambda job: sum(b.chars for b in job[0]))
-        for row in rows
-    ]
+    largest = max(_chars(group) for group in groups)
+    if largest > _MOST_CHARS_IN_PARALLEL:
+        results: Iterator[list[Entropy]] = map(run, jobs)
+    else:
+        results = map_ahead(run, jobs, lambda job: _chars(job[0]))
+    rows = [row for result in results for row in result]
     if predicts and any(row.held_out is None for row in rows):
         notes.info("There is too little text to hold any out.")
     return rows
@@ -126,7 +128,7 @@ def _rows(
     tallies: Iterable[tuple[Histogram, Histogram]],
 ) -> list[Entropy]:
     """`tallies` are those of the n-grams and of their contexts, from order 1 up."""
-    tokens_per_char = sum(_size(book, unit) for book in group) / sum(book.chars for book in group)
+    tokens_per_char = sum(_size(book, unit) for book in group) / _chars(group)
     rows: list[Entropy] = []
     for n, (ngrams, contexts) in enumerate(tallies, 1):
         conditional = conditional_entropy(ngrams, contexts)
@@ -151,6 +153,10 @@ def _rows(
         )
         rows.append(row)
     return rows
+
+
+def _chars(group: list[books.Stored]) -> int:
+    return sum(book.chars for book in group)
 
 
 def _size(book: books.Stored, unit: str) -> int:

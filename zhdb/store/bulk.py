@@ -15,7 +15,7 @@ from zhdb.store.connection import driver
 
 # Few sizes, so that each statement is prepared once. Five columns of the largest stay far below
 # SQLite's 32,766 variables.
-_ROWS_PER_STATEMENT = (2048, 64, 4, 1)
+_ROWS_PER_STATEMENT = (512, 32, 4, 1)
 
 
 @cache

@@ -69,7 +69,7 @@ def checked_encoding(encoding: str | None) -> str | None:
 
 def decode(data: bytes, encoding: str | None = None) -> Decoded:
     found = chardet.detect(
-        _ASCII_HEADER.sub(rb"\1", data),
+        _ASCII_HEADER.sub(rb"\1", data, count=1),
         max_bytes=len(data) + 1,
         include_encodings=_DETECTED,
         no_match_encoding=None,

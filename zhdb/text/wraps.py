@@ -93,7 +93,7 @@ def _find_lines(text: str) -> _Lines:
         inks=inks - 1,
         ink_ends=ink_ends - 1,
         ends=feeds[firsts[1:]] - 1,
-        gaps=(lasts - firsts + 1)[1:],
+        gaps=np.append((lasts - firsts + 1)[1:-1], 0),
         runs_on=np.append(leads[1:] <= leads.min(), False),  # a margin on every line is no indent
         is_open=point_kinds[ink_ends - 1] >= DIGIT,
         has_han=np.maximum.reduceat(point_kinds, starts) == HAN,
