@@ -124,9 +124,14 @@ class Benchmark:
         large = inputs.join(sorted(self.tenfold.iterdir()), 250, self.work / "large.txt")
         jobs = {
             "segment 250 MB": zhdb(self.store, "segment", "--file", large),
+            "segment 250 MB, jieba": zhdb(
+                self.store, "segment", "--file", large, "--segmenter", "jieba"
+            ),
             "rjieba 250 MB": Job([*PEERS, "segment", "-", large]),
         }
-        compare(alternate(jobs, self.repeats), "segment 250 MB", "rjieba 250 MB", 0.5)
+        timings = alternate(jobs, self.repeats)
+        for name in ("segment 250 MB", "segment 250 MB, jieba"):
+            compare(timings, name, "rjieba 250 MB", 0.5)
 
     def questions(self) -> None:
         rare = Corpus(self.store).top(limit=5000)[-1].ngram

@@ -130,9 +130,17 @@ def test_unwrapping_any_layout_moves_only_white_space():
     rng = random.Random(0)
     for _ in range(1500):
         width = rng.choice([3, 20, 70])
-        pieces = rng.choice([["old ", "ferry "], ["山", "水", "山", "，"], ["a", "山", " ", "第一回 "]])
-        rows = ("".join(rng.choices(pieces, k=width))[: width - rng.choice([0, 0, 0, 2, 9])] for _ in range(rng.randint(0, 8)))
-        text = "".join(rng.choice(["", "", " ", "\x0c"]) + row + rng.choice(["\n", "\n", "\n\n", ""]) for row in rows)
+        pieces = rng.choice(
+            [["old ", "ferry "], ["山", "水", "山", "，"], ["a", "山", " ", "第一回 "]]
+        )
+        rows = (
+            "".join(rng.choices(pieces, k=width))[: width - rng.choice([0, 0, 0, 2, 9])]
+            for _ in range(rng.randint(0, 8))
+        )
+        text = "".join(
+            rng.choice(["", "", " ", "\x0c"]) + row + rng.choice(["\n", "\n", "\n\n", ""])
+            for row in rows
+        )
         assert "".join(unwrap(text).split()) == "".join(text.split())
 
 

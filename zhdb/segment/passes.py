@@ -25,6 +25,7 @@ SHORT_STYLES = 2  # the first styles make words of two or three characters, the 
 _BLOCK = 1024  # characters whose lattice is built at a time
 _SYMBOLS, _CODES, _REACH, _WALKERS, _NODES = range(5)  # rows of scratch space
 _WINDOW = 127  # scores are kept this far ahead, which is beyond the longest dictionary word
+_LENGTH, _GROWING = SPELLING_STYLES, 2 * SPELLING_STYLES  # offsets in `rests`
 _B, _E, _M, _S = range(4)
 _CR, _LF, _PERCENT, _APOSTROPHE, _COMMA, _DOT, _CURLY_APOSTROPHE = map(ord, "\r\n%',.’")
 
@@ -87,7 +88,7 @@ def cut_points(
     work = np.empty((5, shape[0] + shape[1]), np.int32)
     block = work, lattice, lattice_splits
     scores = np.zeros(_WINDOW + 1)  # of the best route from each of the next positions
-    rests = np.full((SPELLING_STYLES, 3), -np.inf)
+    rests = np.full(3 * SPELLING_STYLES, -np.inf)
     steps = np.empty(size, np.int32)  # the length of the best token that starts here
     inner_cuts = np.empty(size, np.uint16)  # bit i: that token is split after character i
     atom_length, atom_score = 1, 0.0  # to the next place where a token may start
@@ -103,7 +104,7 @@ def cut_points(
             best, step = -np.inf if as_jieba else unknown + atom_score, atom_length
             is_han = as_jieba or kinds[points[start]] == HAN
             if can_spell:
-                row = min(symbol, len(spelling) - 1) * is_han
+                row = np.uint32(min(symbol, len(spelling) - 1) * is_han)
                 best, step = _spell(spelling, row, rests, atom_score, atom_length, best)
             if not is_han and kinds[points[start - 1]] != HAN and is_glued(points, kinds, start):
                 scores[start & _WINDOW] = -np.inf
@@ -129,25 +130,31 @@ def cut_points(
 
 @kernel
 def _spell(
-    spelling: Floats, row: int, rests: Floats, next_score: float, next_length: int, best: float
+    spelling: Floats,
+    row: np.uint32,
+    rests: Floats,
+    next_score: float,
+    next_length: int,
+    best: float,
 ) -> tuple[float, int]:
     """The score and length of a new word that starts with this character, if one beats `best`.
 
     For each style, `rests` has the best rest of a word after this character: its score, its
     length, and the score of the best rest that may still grow. It is moved one character left.
     """
-    length = next_length
+    length = float(next_length)
     for style in range(SPELLING_STYLES):
-        score = spelling[row, FIRST, style] + rests[style, 0]
-        length = int(rests[style, 1]) + 1 if score > best else length
-        best = max(best, score)
+        score, rest_length = spelling[row, FIRST, style] + rests[style], rests[_LENGTH + style]
         closed = spelling[row, LAST, style] + next_score
-        grown = spelling[row, MIDDLE, style] + rests[style, 2]
-        longer = next_length + 1.0 if style < SHORT_STYLES else rests[style, 1] + 1
-        rests[style, 0] = max(closed, grown)
-        rests[style, 1] = longer if grown > closed else next_length
-        rests[style, 2] = closed if style < SHORT_STYLES else max(closed, grown)
-    return best, length
+        grown = spelling[row, MIDDLE, style] + rests[_GROWING + style]
+        longer = next_length + 1.0 if style < SHORT_STYLES else rest_length + 1
+        rest = grown if grown > closed else closed
+        length = rest_length + 1 if score > best else length
+        best = score if score > best else best
+        rests[style] = rest
+        rests[_LENGTH + style] = longer if grown > closed else float(next_length)
+        rests[_GROWING + style] = closed if style < SHORT_STYLES else rest
+    return best, int(length)
 
 
 @kernel

@@ -101,10 +101,11 @@ def decode(data: bytes, encoding: str | None = None) -> Decoded:
 
 
 def normalize_breaks(text: str) -> str:
-    # "\r\r\n" is what a Windows program makes of a line that already ended in "\r\n".
-    if "\r" not in text:
-        return text
-    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    # Twice, as a Windows program makes "\r\r\n" of a line that already ended in "\r\n".
+    for ending in ("\r\n", "\r\n", "\r"):
+        if "\r" in text:
+            text = text.replace(ending, "\n")
+    return text
 
 
 def read_text(
