@@ -41,9 +41,8 @@ def _grouped(books: list[str], database: Any) -> Iterator[tuple[str, int, str]]:
     import pyarrow as pa
     import rjieba
 
-    encoded = pa.chunked_array(
-        [rjieba.cut(book) for book in books], pa.string()
-    ).dictionary_encode()
+    words = pa.chunked_array([pa.array(rjieba.cut(book), pa.string()) for book in books])
+    encoded = words.dictionary_encode()
     database.from_arrow(pa.table({"word": encoded.chunks[-1].dictionary})).create("vocabulary")
     word_ids = [chunk.indices for chunk in encoded.chunks]
     code_points = [pa.array(np.frombuffer(book.encode("utf-32-le"), np.int32)) for book in books]
