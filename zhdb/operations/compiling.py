@@ -20,7 +20,6 @@ from zhdb.segment.lexicon import (
 from zhdb.segment.segmenters import Segmenter, from_model, make_segmenter
 from zhdb.store import books, dictionary, frequencies
 from zhdb.store.state import State, read_arrays, write_arrays
-from zhdb.text.characters import folded
 from zhdb.text.spans import Spans
 
 _TAUGHT_WORDS = 50_000  # rarer listed words keep the dictionary's weight; found words all count
@@ -67,8 +66,7 @@ def load_segmenter(connection: Connection, compiled: Compiled, name: str) -> Seg
     if name != "adaptive":
         return make_segmenter(name, *compiled)
     strings, counts, size = frequencies.taught_words(connection, _TAUGHT_WORDS)
-    listed = Spans.of(strings)
-    words = Spans(folded(listed.points, compiled.language.fold), listed.starts, listed.ends)
+    words = Spans.of(strings).folded(compiled.language.fold)
     glued = Spans.of(sorted(books.read_lessons(connection)[1]))
     han = is_han(words)
     model = adaptive.untaught_model(*compiled)

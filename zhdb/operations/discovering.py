@@ -21,7 +21,7 @@ from zhdb.settings import Settings
 from zhdb.stats.association import branching_entropy
 from zhdb.store import books, dictionary
 from zhdb.store.state import read_state
-from zhdb.text.characters import HAN, UNICODE_SIZE, folded, kinds, to_points, to_text
+from zhdb.text.characters import HAN, UNICODE_SIZE, kinds, to_points, to_text
 from zhdb.text.cleaning import clean
 from zhdb.text.entries import Listed
 from zhdb.text.spans import Spans
@@ -89,7 +89,7 @@ def _study(settings: Settings, compiled: Compiled, texts: dict[int, str]) -> _Si
     tokens, lesson = adaptive.learn(points, *compiled)
     tokens = tokens[is_han(tokens) & (tokens.lengths > 1)]
     listed = adaptive.untaught_model(*compiled).listed_weights(
-        Spans(folded(points, compiled.language.fold), tokens.starts, tokens.ends)
+        tokens.folded(compiled.language.fold)
     )
     uses = tokens[listed == -np.inf]
     words, owners = intern(uses)

@@ -79,7 +79,7 @@ def learn(points: Points, lexicon: Lexicon, language: Language) -> tuple[Spans, 
 
 def found_scores(words: Spans, lesson: Lesson, language: Language) -> Floats:
     """For words as written, their log odds if the lesson found them; else -inf."""
-    as_folded = Spans(folded(words.points, language.fold), words.starts, words.ends)
+    as_folded = words.folded(language.fold)
     numbers = intern(Spans.chain(lesson.found, as_folded))[1][len(lesson.found) :]
     return np.append(lesson.scores, -np.inf).take(numbers, mode="clip")
 

@@ -12,7 +12,6 @@ from zhdb.segment.model import Model
 from zhdb.segment.phrases import find_phrases
 from zhdb.segment.spelling import estimate_spelling, spelling_weights
 from zhdb.segment.trie import Trie, build_trie, by_number
-from zhdb.text.characters import folded
 from zhdb.text.spans import Spans
 
 UNLISTED = -1
@@ -77,9 +76,7 @@ def compile_language(dictionary: jieba_data.Columns) -> Language:
 
 def compile_lexicon(entries: Entries, language: Language) -> Lexicon:
     listed = entries.words
-    words, numbers = intern(
-        Spans.chain(listed, Spans(folded(listed.points, language.fold), listed.starts, listed.ends))
-    )
+    words, numbers = intern(Spans.chain(listed, listed.folded(language.fold)))
     # Frequent words first, so that their weights share cache lines.
     order = np.argsort(-np.bincount(numbers, np.tile(entries.frequencies, 2)), kind="stable")
     renumbered = np.empty(len(order), np.int64)

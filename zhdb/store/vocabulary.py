@@ -32,8 +32,8 @@ def add_words(connection: Connection, new: list[str]) -> None:
     connection.execute(insert(vocabulary).prefix_with("OR FAIL").from_select(["id", "text"], rows))
 
 
-def highest_id(connection: Connection, unit: str = "word") -> int:
-    return connection.scalar(select(func.max(SPELLINGS[unit].c.id))) or 0
+def highest_id(connection: Connection) -> int:
+    return connection.scalar(select(func.max(vocabulary.c.id))) or 0
 
 
 def find_ids(connection: Connection, words: Sequence[str]) -> Ints:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from zhdb.arrays import BOUNDARY, Flags, Ints, Points, Stream, ranges
-from zhdb.text.characters import DIGIT, kinds, to_points, to_text
+from zhdb.text.characters import DIGIT, folded, kinds, to_points, to_text
 
 _SEPARATOR = "\n"  # no word holds one
 _TOKENS_PER_STEP = 1 << 18  # keeps the index arrays in cache, and small for a large book
@@ -60,6 +60,10 @@ class Spans:
     @property
     def lasts(self) -> Points:
         return self.points.take(self.ends - 1)
+
+    def folded(self, table: Points) -> "Spans":
+        """The same ranges, with each character looked up in `table`."""
+        return Spans(folded(self.points, table), self.starts, self.ends)
 
     def packed(self) -> "Spans":
         """The same strings in an array of their own, each followed by a line break."""
