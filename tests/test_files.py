@@ -5,6 +5,7 @@ import os
 import random
 import textwrap
 import zipfile
+from urllib.parse import quote
 
 import pytest
 from helpers import EXAMPLES, counts_in, dump, hard_wrap, run_zhdb, story
@@ -208,11 +209,12 @@ def test_standard_input(make):
     assert dump(corpus) == dump(make(story()))
 
 
-def epub(pages, spine):
-    items = "".join(
-        f'<item id="{n}" href="{n}.xhtml" media-type="application/xhtml+xml"/>' for n in pages
+def epub(pages, spine, more_items="", before_spine=""):
+    items = more_items + "".join(
+        f'<item id="{n}" href="{quote(n)}.xhtml" media-type="application/xhtml+xml"/>'
+        for n in pages
     )
-    order = "".join(f'<itemref idref="{name}"/>' for name in spine)
+    order = before_spine + "".join(f'<itemref idref="{name}"/>' for name in spine)
     return zipped(
         {
             "mimetype": "application/epub+zip",
@@ -238,6 +240,46 @@ def test_an_epub_is_read_in_spine_order():
         "unread": "<p>附录</p>",
     }
     assert read_epub(epub(pages, "ba")).text == "先\n\n后\n江湖夜雨\nold ferry & co\n山\n水"
+
+
+@pytest.mark.parametrize(
+    "book",
+    [
+        epub({"a": "<p>华山</p>"}, "a", before_spine="<!-- the cover is left out -->"),
+        epub({"第 1%章": "<p>华山</p>"}, ["第 1%章"]),
+        epub({"a": "<p>华山</p>"}, "a", '<item id="s" href="https://example.org/a.mp3"/>'),
+        epub({"a": "<p>华山</p>"}, "a", '<item id="f" href="lost.otf" media-type="font/otf"/>'),
+        epub(
+            {
+                "a": "<p>华山</p>",
+                "n": '<nav epub:type="toc frontmatter"><ol><li>目录</li></ol></nav>',
+            },
+            ["nav", "a"],
+            '<item id="nav" href="n.xhtml" properties="nav" media-type="application/xhtml+xml"/>',
+        ),
+    ],
+    ids=["comment", "percent-encoded", "remote audio", "missing font", "toc frontmatter"],
+)
+def test_any_valid_epub_is_read(book):
+    assert read_epub(book).text == "华山"
+
+
+@pytest.mark.parametrize(
+    ("body", "text"),
+    [
+        ("<p><![CDATA[他们离开了<华山>。]]></p>", "他们离开了<华山>。"),
+        ("<header>上</header><main>中</main><footer>下</footer>", "上\n中\n下"),
+        ('<p>离<a epub:type="noteref" href="#n">23</a>开</p>', "离开"),
+        ('<p>离<sup><a href="notes.xhtml#n">[2]</a></sup>开，m<sup>2</sup></p>', "离开，m2"),
+        ('<p>离<span role="doc-pagebreak">23</span>开</p>', "离开"),
+        ('<p>离<span ops:type="pagebreak" title="23"/>开<br/>了</p>', "离开\n了"),
+        ("<h:p>江<h:b>湖</h:b></h:p><h:script>no()</h:script><h:p>山</h:p>", "江湖\n山"),
+        ("<p>江&nbsp;湖<p>山 & 水", "江\xa0湖\n山 & 水"),
+    ],
+)
+def test_an_epub_page_breaks_only_between_blocks(body, text):
+    page = f'<html xmlns:h="http://www.w3.org/1999/xhtml"><body>{body}</body></html>'
+    assert read_epub(epub({"a": page}, "a")).text == text
 
 
 def test_a_broken_or_locked_epub_is_refused(make, write):

@@ -1,71 +1,80 @@
 """An EPUB's text, in reading order."""
 
 import io
-import re
+import lzma
+import posixpath
 import zipfile
+import zlib
+from urllib.parse import unquote
 
-import lxml.html
-from ebooklib import epub
+from lxml import etree
 
 from zhdb import limits
 from zhdb.errors import ZhdbError
 from zhdb.text.decoding import DAMAGED, Decoded, decode
+from zhdb.text.html import page_text
 
-_BLOCKS = (
-    *("p", "div", "br", "hr", "li", "dt", "dd", "td", "th", "pre", "blockquote"),
-    *("h1", "h2", "h3", "h4", "h5", "h6", "section", "article", "aside", "figcaption", "caption"),
+# What `zipfile` and lxml raise for a damaged, encrypted or incomplete archive.
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, lzma.LZMAError, etree.LxmlError),
+    *(KeyError, ValueError, EOFError, OSError, RuntimeError),
 )
-_UNREAD = "//head | //script | //style | //rt | //rp"  # rt and rp hold ruby readings
-_BREAK = "\u2029"
-_WIDE = "\u2e80-\U0003ffff"
-_SOURCE_WRAP = re.compile(f"(?<=[{_WIDE}])[ \t]*\n[ \t\n]*(?=[{_WIDE}])")
-_XML_DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")
-_SELF_CLOSED = re.compile(r"<(?:title|script|style)\b[^<>]*/>")  # HTML would never close these
 
 
 def read_epub(data: bytes) -> Decoded:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            _require_within(
-                sum(member.file_size for member in archive.infolist()), limits.EPUB_UNPACKED_BYTES
-            )
-        book = epub.read_epub(io.BytesIO(data), {"ignore_ncx": True})
-        items = [book.get_item_with_id(name) for name in dict(book.spine)]
-        pages = [
-            item.content
-            for item in items
-            if "html" in item.media_type and not isinstance(item, epub.EpubNav)
-        ]
-        _require_within(sum(map(len, pages)), limits.BOOK_BYTES)
-        text = "\n\n".join(_page_text(page) for page in pages if page.strip())
-    except ZhdbError:
-        raise
-    except Exception as error:  # EbookLib lets through whatever its parsers raise
+            _require_within(archive.infolist(), limits.EPUB_UNPACKED_BYTES)
+            members = [archive.getinfo(name) for name in _page_names(archive)]
+            _require_within(members, limits.BOOK_BYTES)
+            pages = (archive.read(member) for member in members)
+            text = "\n\n".join(_read_page(page) for page in pages if page.strip())
+    except _DAMAGE as error:
         raise ZhdbError(f"it is not a readable EPUB ({error}); save it as plain text") from None
     return Decoded(text, "epub", text.count(DAMAGED))
 
 
-def _require_within(size: int, limit: int) -> None:
-    if size > limit:
+def _page_names(archive: zipfile.ZipFile) -> list[str]:
+    """The spine's pages, less the navigation page. No other file of the book is opened."""
+    rootfile = _read_xml(archive, "META-INF/container.xml").find(".//{*}rootfile[@full-path]")
+    if rootfile is None:
+        raise ValueError("it names no package file")
+    package_name = _member_name(archive, "", rootfile.get("full-path"))
+    package = _read_xml(archive, package_name)
+    items = {item.get("id"): item for item in package.iterfind("{*}manifest/{*}item")}
+    spine = dict.fromkeys(entry.get("idref") for entry in package.iterfind("{*}spine/{*}itemref"))
+    return [
+        _member_name(archive, posixpath.dirname(package_name), item.get("href", ""))
+        for item in (items[name] for name in spine)
+        if "html" in item.get("media-type", "") and "nav" not in item.get("properties", "").split()
+    ]
+
+
+def _member_name(archive: zipfile.ZipFile, folder: str, href: str) -> str:
+    """An href should be percent-encoded, but some books give the file's name as it stands."""
+    decoded, as_given = (
+        posixpath.normpath(posixpath.join(folder, name)).lstrip("/")
+        for name in (unquote(href.partition("#")[0]), href)
+    )
+    return decoded if decoded in archive.NameToInfo else as_given
+
+
+def _read_xml(archive: zipfile.ZipFile, name: str) -> etree._Element:
+    parser = etree.XMLParser(recover=True, resolve_entities=False)
+    root = etree.fromstring(archive.read(name).lstrip(), parser)
+    if root is None:
+        raise ValueError(f"{name} is not XML")
+    return root
+
+
+def _require_within(members: list[zipfile.ZipInfo], limit: int) -> None:
+    if sum(member.file_size for member in members) > limit:
         raise ZhdbError(f"it unpacks to over the limit of {limit // limits.MIB} MiB; split it")
 
 
-def _page_text(page: bytes) -> str:
+def _read_page(page: bytes) -> str:
     try:
         markup = decode(page).text
     except ZhdbError:
         raise ZhdbError("a page of it is damaged or locked by DRM; save it as plain text") from None
-    markup = _SELF_CLOSED.sub("", _XML_DECLARATION.sub("", markup))
-    parser = lxml.html.HTMLParser(huge_tree=True)  # else a very long paragraph is cut short
-    root = lxml.html.document_fromstring(markup, parser)
-    for element in root.xpath(_UNREAD):
-        element.drop_tree()
-    for element in root.xpath("//pre | //pre//*"):
-        element.text = (element.text or "").replace("\n", _BREAK)
-        for child in element:
-            child.tail = (child.tail or "").replace("\n", _BREAK)
-    for element in root.iter(*_BLOCKS):
-        element.text = _BREAK + (element.text or "")
-        element.tail = _BREAK + (element.tail or "")
-    text = re.sub("[ \t\n]+", " ", _SOURCE_WRAP.sub("", root.text_content()))
-    return "\n".join(line.strip(" ") for line in text.split(_BREAK) if line.strip())
+    return page_text(markup)
