@@ -10,7 +10,7 @@ import pytest
 from helpers import EXAMPLES, TINY
 
 from zhdb import Corpus
-from zhdb.commands import app
+from zhdb.cli import app
 
 
 @pytest.fixture(autouse=True)

@@ -12,7 +12,7 @@ import typer
 from helpers import ROOT, query, run_zhdb
 from rich.cells import cell_len
 
-from zhdb.commands.app import app
+from zhdb.cli.app import app
 
 REPORTS = {
     "entropy": "unit n tokens types singletons joint conditional",

@@ -6,7 +6,7 @@ import pytest
 from helpers import ALL_VIEWS, TINY, counts_in, dump, query
 
 from zhdb import ZhdbError
-from zhdb.text.dictionaries import parse_dictionary, read_dictionary
+from zhdb.formats.word_lists import parse_dictionary, read_dictionary
 
 SAME = [("令狐冲", 1234, None), ("任盈盈", 50, None)]
 

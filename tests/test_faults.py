@@ -23,7 +23,7 @@ KILLS = int(os.environ.get("ZHDB_TEST_KILLS", "6"))
 
 # Says when its imports are done, so that a kill lands in the work. Each book is a transaction.
 WORKER = """
-import sys, zhdb, zhdb.operations.ingesting as ingesting
+import sys, zhdb, zhdb.indexing.ingest as ingesting
 ingesting._BYTES_PER_TRANSACTION = 1
 corpus = zhdb.Corpus(sys.argv[1])
 corpus.segment("山")

@@ -10,9 +10,10 @@ from urllib.parse import quote
 import pytest
 from helpers import EXAMPLES, counts_in, dump, hard_wrap, run_zhdb, story
 
-from zhdb import Corpus, IngestError, ZhdbError, limits
-from zhdb.text.decoding import decode
-from zhdb.text.epub import read_epub
+from zhdb import Corpus, IngestError, ZhdbError
+from zhdb.base import limits
+from zhdb.formats.decoding import decode
+from zhdb.formats.epub import read_epub
 from zhdb.text.wraps import unwrap
 
 VERSE = "\n".join(

@@ -5,7 +5,7 @@ import csv
 import pytest
 from helpers import DATA, counts_in, dump, hard_wrap, needs_data
 
-from zhdb.text.decoding import read_text
+from zhdb.formats.decoding import read_text
 from zhdb.text.wraps import unwrap
 
 pytestmark = needs_data

@@ -11,9 +11,9 @@ import pytest
 from helpers import story
 
 from zhdb import Corpus
-from zhdb.segment.interning import intern
-from zhdb.segment.trie import NO_WORD, build_trie
+from zhdb.dictionary.trie import NO_WORD, build_trie
 from zhdb.settings import SEGMENTERS
+from zhdb.text.intern import intern
 from zhdb.text.spans import Spans
 
 PIECES = [

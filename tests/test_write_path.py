@@ -16,11 +16,13 @@ from helpers import (
     random_text,
 )
 
-from zhdb import ZhdbError, limits
-from zhdb.operations import ingesting, writing
-from zhdb.operations.compiling import compile_dictionary
+from zhdb import ZhdbError
+from zhdb.base import limits
+from zhdb.indexing import ingest as ingesting
+from zhdb.indexing import writer as writing
 from zhdb.segment import adaptive
 from zhdb.stats import ngrams
+from zhdb.store.compiled import compile_dictionary
 from zhdb.store.connection import Store
 from zhdb.text.characters import to_points
 

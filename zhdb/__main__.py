@@ -10,7 +10,7 @@ def main() -> None:
     gc.set_threshold(1_000_000)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
-        from zhdb.commands.app import run
+        from zhdb.cli.app import run
 
         run()
     except KeyboardInterrupt:

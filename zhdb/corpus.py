@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from sqlalchemy import Connection
 
-from zhdb import limits, rows
+from zhdb import rows
+from zhdb.base import limits
+from zhdb.base.progress import Progress, silent
 from zhdb.errors import ZhdbError, checked_limit, require_choice, require_range
-from zhdb.progress import Progress, silent
 from zhdb.settings import SEGMENTERS, SettingChanges, Settings
 from zhdb.store import books as stored_books
 from zhdb.store.connection import Store
@@ -20,7 +21,7 @@ from zhdb.store.state import read_state
 from zhdb.store.user_sql import Parameters, Result, run_query
 
 if TYPE_CHECKING:
-    from zhdb.dictionary import Dictionary
+    from zhdb.dictionary_api import Dictionary
     from zhdb.segment.segmenters import Segmenter
 
 AnyPath = str | os.PathLike[str]
@@ -55,9 +56,9 @@ class Corpus:
         **settings: Unpack[SettingChanges],
     ) -> None:
         """Create the store, with jieba's dictionary or the one in this file."""
-        from zhdb.operations.editing import create_store
-        from zhdb.operations.writing import writing
-        from zhdb.text.dictionaries import read_dictionary
+        from zhdb.formats.word_lists import read_dictionary
+        from zhdb.indexing.edit import create_store
+        from zhdb.indexing.writer import writing
 
         chosen = Settings().changed(settings)
         base = None if dictionary is None else read_dictionary(Path(dictionary), encoding)
@@ -79,7 +80,7 @@ class Corpus:
         **settings: Unpack[SettingChanges],
     ) -> list[rows.Ingested]:
         """Add files and folders. If any is refused, the rest go in and `IngestError` is raised."""
-        from zhdb.operations.ingesting import Options, ingest
+        from zhdb.indexing.ingest import Options, ingest
 
         listed = [paths] if isinstance(paths, str | os.PathLike) else paths
         return ingest(
@@ -88,21 +89,21 @@ class Corpus:
 
     def remove(self, books: str | Iterable[str]) -> None:
         """Take books out, leaving the counts as if they had never been added."""
-        from zhdb.operations.writing import remove_books, writing
+        from zhdb.indexing.writer import remove_books, writing
 
         with writing(self._store, self._progress) as writer:
             remove_books(writer, _listed(books) or [])
 
     def rebuild(self, **settings: Unpack[SettingChanges]) -> None:
         """Recount every book from its stored text, under any settings that are named."""
-        from zhdb.operations.writing import writing
+        from zhdb.indexing.writer import writing
 
         with writing(self._store, self._progress, recount_if_stale=False) as writer:
             writer.rebuild(writer.state.settings.changed(settings))
 
     @property
     def dictionary(self) -> "Dictionary":
-        from zhdb.dictionary import Dictionary
+        from zhdb.dictionary_api import Dictionary
 
         return Dictionary(self._store, self._progress)
 
@@ -118,7 +119,7 @@ class Corpus:
 
     def check(self) -> list[str]:
         """What differs from a recount of the stored text; nothing, in a sound store."""
-        from zhdb.operations.checking import check
+        from zhdb.indexing.verify import check
 
         return check(self._store, self._progress)
 
@@ -140,7 +141,7 @@ class Corpus:
 
     def segmenter(self, name: str | None = None) -> "Segmenter":
         """The store's own segmenter or the named one, with the dictionary as it is now."""
-        from zhdb.operations.compiling import load_compiled, load_segmenter
+        from zhdb.store.compiled import load_compiled, load_segmenter
 
         with self._reading_or_default() as connection:
             state = read_state(connection)
@@ -165,7 +166,7 @@ class Corpus:
         encoding: str | None = None,
     ) -> list[rows.Evaluation]:
         """Score segmenters on a gold file. With `learn`, `adaptive` takes it for a book."""
-        from zhdb.operations.segmenting import evaluate
+        from zhdb.indexing.default_store import evaluate
 
         names = _listed(segmenters)
         for name in names or ():
@@ -182,8 +183,8 @@ class Corpus:
         adopt: bool = False,
     ) -> list[rows.Discovery]:
         """Words that the dictionary lacks, best first. `adopt` adds those listed, and recounts."""
-        from zhdb.operations import discovering
-        from zhdb.operations.writing import writing
+        from zhdb.indexing.writer import writing
+        from zhdb.query import discover as discovering
 
         names, limit = _listed(books), checked_limit(limit)
         if not adopt:
@@ -197,7 +198,7 @@ class Corpus:
     def _reading_or_default(self) -> AbstractContextManager[Connection]:
         if self._is_named or self.path.exists():
             return self._store.reading()
-        from zhdb.operations.segmenting import default_store
+        from zhdb.indexing.default_store import default_store
 
         return default_store()
 
@@ -216,7 +217,7 @@ class Corpus:
         encoding: str | None = None,
     ) -> list[rows.Entropy]:
         """A row for each unit and order, and with `by_book` for each book."""
-        from zhdb.operations.entropy import Question, measure
+        from zhdb.query.entropy import Question, measure
 
         units = UNITS if unit is None else [unit]
         require_choice("unit", units[0], UNITS)
@@ -241,7 +242,7 @@ class Corpus:
         contains: str = "",
     ) -> list[rows.Ngram]:
         """The most frequent n-grams. `stopwords` is a file's path, or the words themselves."""
-        from zhdb.operations.ranking import make_filter, top
+        from zhdb.query.top import make_filter, top
 
         require_choice("unit", unit, UNITS)
         require_range("order", n, 1, limits.ORDER)
@@ -261,7 +262,7 @@ class Corpus:
         limit: int | None = 50,
     ) -> rows.Concordance:
         """A string in its contexts; with `words`, whole words that spaces divide."""
-        from zhdb.operations.searching import SORTS, kwic
+        from zhdb.query.kwic import SORTS, kwic
 
         require_choice("sort", sort, SORTS)
         require_range("width", width, 0)
@@ -279,7 +280,7 @@ class Corpus:
         limit: int | None = 20,
     ) -> list[rows.Collocate]:
         """The words that stand within `window` words of `word`, in the same clause."""
-        from zhdb.operations.associating import MEASURES, collocations
+        from zhdb.query.collocations import MEASURES, collocations
 
         require_choice("measure", measure, MEASURES)
         require_range("window", window, 1, limits.WINDOW)
@@ -292,7 +293,7 @@ class Corpus:
         self, book: str, *, against: Names = None, min_count: int = 1, limit: int | None = 20
     ) -> list[rows.Keyword]:
         """The words that `book` uses more than the other books, or the chosen ones, do."""
-        from zhdb.operations.associating import keywords
+        from zhdb.query.collocations import keywords
 
         with self._store.reading() as connection:
             return keywords(connection, book, _listed(against), min_count, checked_limit(limit))
@@ -301,15 +302,15 @@ class Corpus:
 
     def export(self, folder: AnyPath, format: str = "csv", views: Names = None) -> list[Path]:
         """Write the SQL views, or the named ones, as CSV or Parquet. Returns the files."""
-        from zhdb.operations.exporting import export
+        from zhdb.query.export import export
 
         with self._store.reading() as connection:
             return export(connection, Path(folder), format, _listed(views), self._progress)
 
     def report(self, path: AnyPath) -> None:
         """Write one HTML page that needs nothing else."""
-        from zhdb.operations.output import replacing
-        from zhdb.report.overview import gather
+        from zhdb.formats.output import replacing
+        from zhdb.query.report import gather
         from zhdb.report.page import render
 
         with replacing(Path(path)) as draft, self._store.reading() as connection:

@@ -8,8 +8,8 @@ from importlib import resources
 from matplotlib.axes import Axes
 
 import zhdb
+from zhdb.query.report import Overview
 from zhdb.report import plots
-from zhdb.report.overview import Overview
 from zhdb.report.plots import NAMES
 from zhdb.stats.growth import types_needed
 from zhdb.text.escaping import for_reading

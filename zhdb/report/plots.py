@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, NullFormatter, PercentFormatter
 
-from zhdb.report.overview import Overview
+from zhdb.query.report import Overview
 from zhdb.rows import Entropy
 from zhdb.stats.growth import coverage, log_spaced, zipf_fit
 from zhdb.text.escaping import one_line

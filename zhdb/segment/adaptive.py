@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zhdb.arrays import Flags, Floats, Ints, Points
+from zhdb.base.arrays import Flags, Floats, Ints, Points
+from zhdb.dictionary.lexicon import Language, Lexicon
+from zhdb.dictionary.trie import build_trie, by_number
 from zhdb.segment.candidates import FEWEST_USES, Candidates, gather
-from zhdb.segment.interning import intern
 from zhdb.segment.judging import judge
-from zhdb.segment.lexicon import Language, Lexicon
 from zhdb.segment.model import Model
 from zhdb.segment.spelling import NUMERAL, spelling_weights
-from zhdb.segment.trie import build_trie, by_number
 from zhdb.text.characters import folded
+from zhdb.text.intern import intern
 from zhdb.text.spans import Spans
 
 _BOOK_SHARE = 0.5  # of a word's probability, in a long book

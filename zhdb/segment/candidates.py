@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from zhdb.arrays import Flags, Ints, Points, run_heads, sort_together
-from zhdb.segment.interning import intern
+from zhdb.base.arrays import Flags, Ints, Points, run_heads, sort_together
 from zhdb.text.characters import HAN, kinds
+from zhdb.text.intern import intern
 from zhdb.text.spans import Spans
 
 FEWEST_USES = 2

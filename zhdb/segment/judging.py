@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zhdb.arrays import Flags, Floats, Ints
+from zhdb.base.arrays import Flags, Floats, Ints
+from zhdb.dictionary.trie import by_number
 from zhdb.segment.candidates import Candidates, neighbour_counts
 from zhdb.segment.model import Model, Parts
 from zhdb.segment.passes import FIRST
 from zhdb.segment.spelling import COMMON, NAME, NUMERALS, spelling_weights
-from zhdb.segment.trie import by_number
 from zhdb.text.characters import HAN, among, kinds
 
 # Particles, pronouns, adverbs and verbs of speech: they cling to words without being part of them.

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zhdb import limits
-from zhdb.arrays import Flags, Floats, Ints, Points
+from zhdb.base import limits
+from zhdb.base.arrays import Flags, Floats, Ints, Points
+from zhdb.dictionary.trie import EMPTY_TRIE, Trie, by_number
 from zhdb.segment import passes
-from zhdb.segment.trie import EMPTY_TRIE, Trie, by_number
 from zhdb.text.characters import kinds
 from zhdb.text.spans import Spans
 

@@ -6,10 +6,10 @@ Segmenters differ only in the tables that they pass in; see `model.Model`.
 import numpy as np
 from numpy.typing import NDArray
 
-from zhdb.arrays import Flags, Floats, Ints, Points
-from zhdb.jit import kernel
-from zhdb.segment.jieba_data import EMISSION_ROW, HAN_FIRST, HAN_LAST, START_ROW, TRANSITION_ROW
-from zhdb.segment.trie import BASE, PARENT, WORD
+from zhdb.base.arrays import Flags, Floats, Ints, Points
+from zhdb.base.jit import kernel
+from zhdb.dictionary.jieba_data import EMISSION_ROW, HAN_FIRST, HAN_LAST, START_ROW, TRANSITION_ROW
+from zhdb.dictionary.trie import BASE, PARENT, WORD
 from zhdb.text.characters import DIGIT, HAN, LETTER, MARK
 
 Bytes = NDArray[np.uint8]

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from zhdb.arrays import Flags, Floats, Ints
-from zhdb.segment.jieba_data import is_tagged
+from zhdb.base.arrays import Flags, Floats, Ints
+from zhdb.dictionary.jieba_data import is_tagged
+from zhdb.dictionary.trie import NO_WORD
 from zhdb.segment.model import Model, Parts
 from zhdb.segment.spelling import NUMERALS
-from zhdb.segment.trie import NO_WORD
 from zhdb.text.characters import among
 from zhdb.text.spans import Spans
 

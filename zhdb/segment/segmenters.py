@@ -5,16 +5,16 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from zhdb.arrays import Floats, Ints, Points
-from zhdb.jit import kernel, specialised
+from zhdb.base.arrays import Floats, Ints, Points
+from zhdb.base.jit import kernel, specialised
+from zhdb.base.threads import map_ahead
+from zhdb.dictionary.jieba_data import HAN_FIRST, HAN_LAST
+from zhdb.dictionary.lexicon import UNLISTED, Language, Lexicon
 from zhdb.segment import adaptive, passes
-from zhdb.segment.interning import intern
-from zhdb.segment.jieba_data import HAN_FIRST, HAN_LAST
-from zhdb.segment.lexicon import UNLISTED, Language, Lexicon
 from zhdb.segment.model import Model
 from zhdb.text.characters import DIGIT, NEWLINE, SPACE, kinds, plain_forms, to_points, to_text
+from zhdb.text.intern import intern
 from zhdb.text.spans import Spans
-from zhdb.threads import map_ahead
 
 _LINE_FEED = ord("\n")
 _LONG_TEXT = 10_000

@@ -6,8 +6,8 @@ listed name and seldom stands alone, so 贾政 is likelier as one new word than 
 
 import numpy as np
 
-from zhdb.arrays import Floats, Points, ranges
-from zhdb.segment.jieba_data import TAG, Columns, is_tagged
+from zhdb.base.arrays import Floats, Points, ranges
+from zhdb.dictionary.jieba_data import TAG, Columns, is_tagged
 from zhdb.segment.passes import FIRST, LAST, MIDDLE, SHORT_STYLES, SPELLING_STYLES
 from zhdb.text.characters import to_points
 from zhdb.text.spans import Spans

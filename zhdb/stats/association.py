@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from zhdb.arrays import BOUNDARY, Floats, Ints, Stream
+from zhdb.base.arrays import BOUNDARY, Floats, Ints, Stream
 
 
 def find_sequence(stream: Stream, ids: list[int]) -> Ints:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zhdb.arrays import Floats, Ints
+from zhdb.base.arrays import Floats, Ints
 
 _EULER = 0.5772156649015329
 _DENSE = 1 << 16  # counts below this are tallied in an array

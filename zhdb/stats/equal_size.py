@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from zhdb.arrays import BOUNDARY, Stream
+from zhdb.base.arrays import BOUNDARY, Stream
 from zhdb.stats.entropy import conditional_entropy, histogram, joint_entropy
 from zhdb.stats.ngrams import number_grams
 

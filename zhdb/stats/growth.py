@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from zhdb.arrays import BOUNDARY, Floats, Ints, Stream
+from zhdb.base.arrays import BOUNDARY, Floats, Ints, Stream
 from zhdb.stats.entropy import Histogram
 
 _POINTS = 120

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zhdb.arrays import BOUNDARY, Floats, Ints, Stream, ranges, run_heads
+from zhdb.base.arrays import BOUNDARY, Floats, Ints, Stream, ranges, run_heads
 from zhdb.stats.kneser_ney import log_probabilities
 
 BLOCK_CHARS = 10_000

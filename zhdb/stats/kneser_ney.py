@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from zhdb.arrays import BOUNDARY, Floats, Ints, Stream
+from zhdb.base.arrays import BOUNDARY, Floats, Ints, Stream
 from zhdb.stats.ngrams import number_grams
 
 FALLBACK_DISCOUNTS = (0.5, 1.0, 1.5)

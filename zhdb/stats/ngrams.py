@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zhdb.arrays import BOUNDARY, Ints, Stream, run_heads, sort_together
+from zhdb.base.arrays import BOUNDARY, Ints, Stream, run_heads, sort_together
 
 _TOKENS_PER_SORT = 1 << 24  # bounds memory
 _TOKENS_PER_STEP = 1 << 18  # fits the processor's cache

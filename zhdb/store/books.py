@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sqlalchemy import Column, Connection, Select, bindparam, delete, insert, select, update
 
-from zhdb.arrays import BOUNDARY, Ints, Stream
+from zhdb.base.arrays import BOUNDARY, Ints, Stream
 from zhdb.errors import ZhdbError
 from zhdb.rows import Book
 from zhdb.store.bulk import execute_values, expecting_sound_data, is_among, read_columns

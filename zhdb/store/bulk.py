@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, Select, func, select
 
-from zhdb.arrays import Ints
+from zhdb.base.arrays import Ints
 from zhdb.errors import MismatchError
 from zhdb.store.connection import driver
 

@@ -12,8 +12,8 @@ from typing import cast
 from sqlalchemy import Connection, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
+from zhdb.base.progress import notes
 from zhdb.errors import ZhdbError
-from zhdb.progress import notes
 from zhdb.store import schema
 
 _READER_PATIENCE_SECONDS = 30  # a reader waits only while a crashed writer's log is replayed

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from sqlalchemy import Connection, delete, select
 
-from zhdb.arrays import Ints
+from zhdb.base.arrays import Ints
+from zhdb.base.progress import Progress
 from zhdb.errors import MismatchError
-from zhdb.progress import Progress
 from zhdb.stats.entropy import Histogram, histogram
 from zhdb.stats.ngrams import Change
 from zhdb.store import schema

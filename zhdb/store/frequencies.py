@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, func, literal_column, select
 
-from zhdb.arrays import Ints
+from zhdb.base.arrays import Ints
 from zhdb.stats.ngrams import TokenFilter
 from zhdb.store.bulk import is_among, read_columns
 from zhdb.store.counts import read_histogram

@@ -19,7 +19,7 @@ from sqlalchemy import (
     text,
 )
 
-from zhdb.arrays import Ints
+from zhdb.base.arrays import Ints
 
 REVISION = "0001"  # the migrations' head, known here so that opening a store need not load Alembic
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from sqlalchemy import Connection, func, insert, select
 
-from zhdb import limits
-from zhdb.arrays import Ints, Stream
+from zhdb.base import limits
+from zhdb.base.arrays import Ints, Stream
 from zhdb.errors import MismatchError, ZhdbError
 from zhdb.store.bulk import as_json, is_among, read_columns
 from zhdb.store.schema import SPELLINGS, book_words, vocabulary

@@ -1,1 +1,1 @@
-"""Bytes to text to code points: readers, cleaning and dictionary files. No SQL."""
+"""Text as arrays of code points: cleaning, hard wraps, chapters and escaping. No files, no SQL."""

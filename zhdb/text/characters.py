@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from zhdb.arrays import Flags, Points
+from zhdb.base.arrays import Flags, Points
 
 # Ordered, so that `kind >= DIGIT` means "is counted".
 PUNCTUATION, SPACE, NEWLINE, INVISIBLE, PRIVATE, MARK, DIGIT, LETTER, HAN = range(9)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import regex
 
-from zhdb.arrays import Flags, Points
+from zhdb.base.arrays import Flags, Points
 from zhdb.settings import Settings
 from zhdb.text.characters import (
     DIGIT,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from zhdb.arrays import Flags, Ints
+from zhdb.base.arrays import Flags, Ints
 
 
 def pack_marks(kept: Flags, starts: Ints, ends: Ints) -> bytes:

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import opencc
 
-from zhdb.arrays import Points
+from zhdb.base.arrays import Points
 from zhdb.text.characters import HAN, kinds, plain_forms, to_points, to_text
 
 # Variants that t2s leaves alone, though a simplified dictionary spells them otherwise. Text and

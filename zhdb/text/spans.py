@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from zhdb.arrays import BOUNDARY, Flags, Ints, Points, Stream, ranges
+from zhdb.base.arrays import BOUNDARY, Flags, Ints, Points, Stream, ranges
 from zhdb.text.characters import DIGIT, folded, kinds, to_points, to_text
 
 _SEPARATOR = "\n"  # no word holds one

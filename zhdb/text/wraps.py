@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from zhdb.arrays import Flags, Floats, Ints, ranges, run_heads
+from zhdb.base.arrays import Flags, Floats, Ints, ranges, run_heads
 from zhdb.text.chapters import CHINESE_HEADING
 from zhdb.text.characters import DIGIT, HAN, LETTER, NEWLINE, SPACE, kinds, to_points
 

@@ -1,0 +1,1 @@
+"""What every package may use: array types, limits, progress, threads and the JIT policy."""

@@ -1,0 +1,180 @@
+"""Commands that fill and maintain a store."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from zhdb.cli import options
+from zhdb.cli.options import AsFormat, Db, Encoding, Format, setting_changes
+from zhdb.cli.tables import print_rows
+from zhdb.cli.terminal import counted, note, working_on
+from zhdb.corpus import Corpus
+from zhdb.errors import ZhdbError
+from zhdb.rows import Book, Ingested, IngestError
+from zhdb.text.escaping import one_line
+
+_MOST_BOOKS_NAMED = 30
+
+
+def init(
+    dictionary: Annotated[
+        Path | None, Option(help="A dictionary file to use in place of jieba's.")
+    ] = None,
+    encoding: Encoding = None,
+    segmenter: options.Segmenter = None,
+    boundary: options.Boundary = None,
+    script: options.Script = None,
+    ignore: options.Ignore = None,
+    preset: options.Preset = None,
+    db: Db = None,
+) -> None:
+    """Create an empty store. The first ingest does this too.
+
+    Example: zhdb init --script simplified
+    """
+    with working_on(db) as corpus:
+        corpus.init(
+            dictionary, encoding, **setting_changes(segmenter, boundary, script, ignore, preset)
+        )
+    note(f"Created {corpus.path} with {corpus.settings()}.")
+
+
+def ingest(
+    paths: Annotated[list[str], Argument(help="Files, folders of .txt and .epub files, or -.")],
+    encoding: Encoding = None,
+    name: Annotated[str | None, Option(help="The book's name. Default: the file's stem.")] = None,
+    replace: Annotated[
+        bool, Option("--replace", help="Overwrite a book whose file has changed.")
+    ] = False,
+    segmenter: options.Segmenter = None,
+    boundary: options.Boundary = None,
+    script: options.Script = None,
+    ignore: options.Ignore = None,
+    preset: options.Preset = None,
+    db: Db = None,
+) -> None:
+    """Add books and update the counts.
+
+    Example: zhdb ingest novels/ extra.epub
+    """
+    changes = setting_changes(segmenter, boundary, script, ignore, preset)
+    try:
+        with working_on(db) as corpus:
+            outcomes = corpus.ingest(
+                paths, encoding=encoding, name=name, replace=replace, **changes
+            )
+    except IngestError as error:
+        outcomes = error.outcomes
+    failed = [outcome for outcome in outcomes if outcome.status == "failed"]
+    for outcome in outcomes:
+        is_routine = outcome.status in ("added", "skipped") and not _remarks(outcome)
+        if outcome.status != "failed" and (len(outcomes) <= _MOST_BOOKS_NAMED or not is_routine):
+            print(one_line(_describe(outcome)))
+    if len(failed) < len(outcomes):
+        tally = Counter(outcome.status for outcome in outcomes)
+        said = {"skipped": "skipped as already stored", "failed": "refused"}
+        print(", ".join(f"{n:,} {said.get(status, status)}" for status, n in tally.items()) + ".")
+        _print_summary(corpus)
+    for outcome in failed:
+        note(one_line(f"Refused {outcome.source}: {outcome.reason}."))
+    if failed:
+        raise Exit(1)
+
+
+def _describe(outcome: Ingested) -> str:
+    if outcome.status == "skipped":
+        return f"Skipped {outcome.source}: its text is already stored as {outcome.name}"
+    sizes = f"{counted(outcome.chars, 'character')}, {counted(outcome.words, 'word')}"
+    return (
+        f"{outcome.status.title()} {outcome.name} ({outcome.encoding}): {sizes}{_remarks(outcome)}"
+    )
+
+
+def _remarks(outcome: Ingested) -> str:
+    left_out = {
+        "damaged character": outcome.damaged,
+        "private-use character": outcome.private_use,
+        "ignored character": outcome.ignored,
+    }
+    remarks = ", ".join(counted(number, kind) for kind, number in left_out.items() if number)
+    return f"; left out {remarks}" if remarks else ""
+
+
+def _print_summary(corpus: Corpus) -> None:
+    stored = corpus.books()
+    chars, words = sum(book.chars for book in stored), sum(book.words for book in stored)
+    sizes = counted(len(stored), "book"), counted(chars, "character"), counted(words, "word")
+    print("The store holds {}: {}, {}.".format(*sizes))
+    if words:
+        word, char = corpus.entropy(max_order=1)
+        print(f"Unigram entropy: {word.joint:.2f} bits a word, {char.joint:.2f} bits a character.")
+
+
+def books(format: AsFormat = Format.TABLE, db: Db = None) -> None:
+    """List the stored books.
+
+    Example: zhdb books --format csv
+    """
+    without = ("path",) if format in (Format.TABLE, Format.MARKDOWN) else ()
+    print_rows(Corpus(db).books(), Book, format, without)
+
+
+def remove(names: Annotated[list[str], Argument(metavar="BOOK...")], db: Db = None) -> None:
+    """Take books out, as if they had never been added.
+
+    Example: zhdb remove 红楼梦
+    """
+    with working_on(db) as corpus:
+        corpus.remove(names)
+    print(f"Removed {counted(len(set(names)), 'book')}.")
+    _print_summary(corpus)
+
+
+def rebuild(
+    segmenter: options.Segmenter = None,
+    boundary: options.Boundary = None,
+    script: options.Script = None,
+    ignore: options.Ignore = None,
+    no_ignore: Annotated[
+        bool, Option("--no-ignore", help="Drop the stored patterns.", rich_help_panel="Settings")
+    ] = False,
+    preset: options.Preset = None,
+    db: Db = None,
+) -> None:
+    """Recount every book from its stored text, under new settings or the same ones.
+
+    Example: zhdb rebuild --preset classic
+    """
+    changes = setting_changes(segmenter, boundary, script, ignore, preset)
+    if no_ignore:
+        changes["ignore"] = ignore or []
+    with working_on(db) as corpus:
+        corpus.rebuild(**changes)
+    print(one_line(f"Recounted with {corpus.settings()}."))
+    _print_summary(corpus)
+
+
+def check(db: Db = None) -> None:
+    """Recount from the stored text and compare every table.
+
+    Example: zhdb check --db novels.sqlite
+    """
+    with working_on(db) as corpus:
+        problems = corpus.check()
+    for problem in problems:
+        print(one_line(problem))
+    if problems:
+        raise ZhdbError(
+            f"Found {counted(len(problems), 'problem')}. Run `zhdb rebuild` to recount."
+        )
+    print("Every count matches the stored text.")
+
+
+def settings(db: Db = None) -> None:
+    """Show the settings that the store counts with.
+
+    Example: zhdb settings
+    """
+    print(one_line(str(Corpus(db).settings())))

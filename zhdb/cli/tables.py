@@ -1,0 +1,111 @@
+"""Rows on standard output, in each format. All of them stream, and none cuts a value short."""
+
+import csv
+import io
+import json
+import math
+import re
+import sys
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import fields
+from itertools import chain, islice
+from operator import attrgetter
+from typing import Any
+
+from zhdb.cli.options import Format
+from zhdb.text.escaping import for_reading, json_safe, printable, spreadsheet_safe
+
+Row = Sequence[Any]
+
+_ROWS_PER_BATCH = 1000  # the first batch sets the widths of a table's columns
+_MARKDOWN_SPECIAL = re.compile(r"[\\`*\[\]<>|&~]|(?<![^\W_])_|_(?![^\W_])")
+
+
+def print_rows(
+    rows: Iterable[Any], kind: type, format: Format, without: Collection[str] = (), right: str = ""
+) -> None:
+    """Dataclass rows, less the columns named in `without`."""
+    columns = [field.name for field in fields(kind) if field.name not in without]
+    print_table(columns, map(attrgetter(*columns), rows), format, right)
+
+
+def print_table(columns: list[str], rows: Iterable[Row], format: Format, right: str = "") -> None:
+    """`right` names a column of text that is aligned as numbers are."""
+    remaining = iter(rows)
+    batches = iter(lambda: list(islice(remaining, _ROWS_PER_BATCH)), [])
+    first = next(batches, [])  # before any output, so that an early error leaves none
+    if format is Format.JSON:
+        _print_json(columns, chain([first] if first else [], batches))
+    elif format in (Format.CSV, Format.TSV):
+        _print_delimited(columns, chain([first], batches), "," if format is Format.CSV else "\t")
+    else:
+        _print_aligned(columns, first, batches, format is Format.MARKDOWN, right)
+
+
+def _print_json(columns: list[str], batches: Iterable[list[Row]]) -> None:
+    is_unicode = (sys.stdout.encoding or "").lower().startswith("utf")
+    encode = json.JSONEncoder(ensure_ascii=not is_unicode, default=bytes.hex).encode
+    opening = "["
+    for batch in batches:
+        objects = (dict(zip(columns, map(_finite, row), strict=True)) for row in batch)
+        sys.stdout.write(opening + json_safe(",\n ".join(map(encode, objects))))
+        opening = ",\n "
+    sys.stdout.write("[]\n" if opening == "[" else "]\n")
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no infinity."""
+    return None if type(value) is float and not math.isfinite(value) else value
+
+
+def _print_delimited(columns: list[str], batches: Iterable[list[Row]], delimiter: str) -> None:
+    def cell(value: Any) -> Any:
+        if type(value) is str:
+            return spreadsheet_safe(printable(value))
+        return value.hex() if type(value) is bytes else value
+
+    header: list[Row] = [columns]
+    for batch in chain([header], batches):
+        writer = csv.writer(lines := io.StringIO(), delimiter=delimiter, lineterminator="\n")
+        writer.writerows(map(cell, row) for row in batch)
+        sys.stdout.write(lines.getvalue())
+
+
+def _print_aligned(
+    columns: list[str], first: list[Row], rest: Iterable[list[Row]], markdown: bool, right: str
+) -> None:
+    from rich.cells import cell_len
+
+    def show(row: Row) -> list[str]:
+        cells = [_for_console(value) for value in row]
+        return [_MARKDOWN_SPECIAL.sub(r"\\\g<0>", cell) for cell in cells] if markdown else cells
+
+    head, shown = show(columns), [show(row) for row in first]
+    widths = [max(3 * markdown, *map(cell_len, cells)) for cells in zip(head, *shown, strict=True)]
+    to_right = [
+        name == right or any(type(row[index]) in (int, float) for row in first)
+        for index, name in enumerate(columns)
+    ]
+
+    def line(cells: list[str]) -> str:
+        padded = [
+            " " * (width - cell_len(cell)) + cell
+            if is_right
+            else cell + " " * (width - cell_len(cell))
+            for cell, width, is_right in zip(cells, widths, to_right, strict=True)
+        ]
+        return f"| {' | '.join(padded)} |\n" if markdown else "  ".join(padded).rstrip(" ") + "\n"
+
+    rule = [
+        "-" * (width - 1) + (":" if is_right and markdown else "-")
+        for width, is_right in zip(widths, to_right, strict=True)
+    ]
+    sys.stdout.write("".join(map(line, [head, rule, *shown])))
+    for batch in rest:
+        sys.stdout.write("".join(line(show(row)) for row in batch))
+
+
+def _for_console(value: Any) -> str:
+    """What the console cannot show is escaped here, so that the columns still line up."""
+    encoding = sys.stdout.encoding or "utf-8"
+    return for_reading(value).encode(encoding, "backslashreplace").decode(encoding)

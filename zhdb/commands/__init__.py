@@ -1,1 +1,0 @@
-"""The command line: options in, tables and pages out. No logic."""

@@ -1,0 +1,1 @@
+"""Dictionary entries, the rules for merging them, and the lexicon that they compile to."""

@@ -1,0 +1,1 @@
+"""Bytes to books, dictionaries and gold data, a file for each format."""

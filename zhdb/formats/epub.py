@@ -1,0 +1,80 @@
+"""An EPUB's text, in reading order."""
+
+import io
+import lzma
+import posixpath
+import zipfile
+import zlib
+from urllib.parse import unquote
+
+from lxml import etree
+
+from zhdb.base import limits
+from zhdb.errors import ZhdbError
+from zhdb.formats.decoding import DAMAGED, Decoded, decode
+from zhdb.formats.html import page_text
+
+# What `zipfile` and lxml raise for a damaged, encrypted or incomplete archive.
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, lzma.LZMAError, etree.LxmlError),
+    *(KeyError, ValueError, EOFError, OSError, RuntimeError),
+)
+
+
+def read_epub(data: bytes) -> Decoded:
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            _require_within(archive.infolist(), limits.EPUB_UNPACKED_BYTES)
+            members = [archive.getinfo(name) for name in _page_names(archive)]
+            _require_within(members, limits.BOOK_BYTES)
+            pages = (archive.read(member) for member in members)
+            text = "\n\n".join(_read_page(page) for page in pages if page.strip())
+    except _DAMAGE as error:
+        raise ZhdbError(f"it is not a readable EPUB ({error}); save it as plain text") from None
+    return Decoded(text, "epub", text.count(DAMAGED))
+
+
+def _page_names(archive: zipfile.ZipFile) -> list[str]:
+    """The spine's pages, less the navigation page. No other file of the book is opened."""
+    rootfile = _read_xml(archive, "META-INF/container.xml").find(".//{*}rootfile[@full-path]")
+    if rootfile is None:
+        raise ValueError("it names no package file")
+    package_name = _member_name(archive, "", rootfile.get("full-path"))
+    package = _read_xml(archive, package_name)
+    items = {item.get("id"): item for item in package.iterfind("{*}manifest/{*}item")}
+    spine = dict.fromkeys(entry.get("idref") for entry in package.iterfind("{*}spine/{*}itemref"))
+    return [
+        _member_name(archive, posixpath.dirname(package_name), item.get("href", ""))
+        for item in (items[name] for name in spine)
+        if "html" in item.get("media-type", "") and "nav" not in item.get("properties", "").split()
+    ]
+
+
+def _member_name(archive: zipfile.ZipFile, folder: str, href: str) -> str:
+    """An href should be percent-encoded, but some books give the file's name as it stands."""
+    decoded, as_given = (
+        posixpath.normpath(posixpath.join(folder, name)).lstrip("/")
+        for name in (unquote(href.partition("#")[0]), href)
+    )
+    return decoded if decoded in archive.NameToInfo else as_given
+
+
+def _read_xml(archive: zipfile.ZipFile, name: str) -> etree._Element:
+    parser = etree.XMLParser(recover=True, resolve_entities=False)
+    root = etree.fromstring(archive.read(name).lstrip(), parser)
+    if root is None:
+        raise ValueError(f"{name} is not XML")
+    return root
+
+
+def _require_within(members: list[zipfile.ZipInfo], limit: int) -> None:
+    if sum(member.file_size for member in members) > limit:
+        raise ZhdbError(f"it unpacks to over the limit of {limit // limits.MIB} MiB; split it")
+
+
+def _read_page(page: bytes) -> str:
+    try:
+        markup = decode(page).text
+    except ZhdbError:
+        raise ZhdbError("a page of it is damaged or locked by DRM; save it as plain text") from None
+    return page_text(markup)

@@ -1,1 +1,0 @@
-"""What each verb of `Corpus` does, joining text, segment, stats and store."""

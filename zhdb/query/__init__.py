@@ -1,0 +1,1 @@
+"""Everything that reads a store, a file for each command."""

@@ -1,0 +1,78 @@
+"""Held-out entropy: how well the stored text predicts a part of itself, or a new text."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from sqlalchemy import Connection
+
+from zhdb.base.arrays import BOUNDARY, Ints, Stream
+from zhdb.errors import ZhdbError
+from zhdb.query.streams import Streams
+from zhdb.rows import Entropy
+from zhdb.stats import held_out
+from zhdb.stats.held_out import CrossEntropy, Sample
+from zhdb.store.state import read_state
+
+
+def with_new_text(
+    connection: Connection, streams: Streams, path: Path, encoding: str | None
+) -> tuple[Streams, Stream]:
+    """The file's stream, cut as an ingest would cut it, and `streams` with its new words added."""
+    from zhdb.formats.sources import Source
+    from zhdb.indexing.analyse import Analyzer
+    from zhdb.store.compiled import load_compiled
+
+    try:
+        text = Source(None if str(path) == "-" else path).read(encoding).text
+    except ZhdbError as error:
+        raise ZhdbError(f"{path}: {error}.") from None
+    state = read_state(connection)
+    analysis = Analyzer(state.settings, load_compiled(connection, state)).analyse(text)
+    if not analysis.words:
+        raise ZhdbError(f"{path} has no countable text.")
+    ids = {word: number for number, word in enumerate(streams.words, 1)}
+    new_ids = np.array([ids.setdefault(word, len(ids) + 1) for word in analysis.words.strings()])
+    return Streams(list(ids), streams.by_book), analysis.tokenized.with_ids(new_ids).stream
+
+
+def predict(
+    streams: Streams, words: Stream, new_text: Stream | None, unit: str, max_order: int
+) -> Iterator[CrossEntropy]:
+    """For each order; nothing where the text is too short. Both units predict the same text."""
+
+    def lengths(stream: Stream) -> Ints:
+        return np.where(stream == BOUNDARY, 0, streams.speller.lengths.take(stream))
+
+    if new_text is not None:
+        train, test, blocks = words, new_text, held_out.blocks_of(lengths(new_text))
+    else:
+        train, test, blocks = held_out.split(words, lengths(words))
+        if lengths(words).sum() < held_out.FEWEST_CHARS or not test.any():
+            return iter(())
+    chars = int(lengths(test).sum())
+    if unit == "word":
+        spans = streams.spans
+        base = held_out.spelled_base(train, test, spans.points, spans.starts, spans.lengths)
+    else:
+        blocks = np.repeat(blocks, streams.speller.lengths[test])
+        train, test = streams.speller.spell(train), streams.speller.spell(test)
+        base = held_out.character_base(test)
+    return held_out.cross_entropies(train, Sample(test, blocks, chars), base, max_order)
+
+
+def with_figures(rows: list[Entropy], figures: list[CrossEntropy]) -> list[Entropy]:
+    if not figures:
+        return rows
+    return [
+        replace(
+            row,
+            held_out=figure.per_token,
+            held_out_low=figure.low,
+            held_out_high=figure.high,
+            held_out_per_char=figure.per_char,
+            held_out_perplexity=2**figure.per_token if figure.per_token < 1024 else None,
+        )
+        for row, figure in zip(rows, figures, strict=True)
+    ]

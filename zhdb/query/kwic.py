@@ -1,0 +1,140 @@
+"""Key word in context."""
+
+import bisect
+import heapq
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from sqlalchemy import Connection
+
+from zhdb.base.arrays import BOUNDARY
+from zhdb.errors import ZhdbError
+from zhdb.rows import Concordance, Context
+from zhdb.stats.association import find_sequence
+from zhdb.store import books
+from zhdb.store.state import read_state
+from zhdb.store.vocabulary import find_ids
+from zhdb.text.chapters import find_chapters
+from zhdb.text.characters import plain
+from zhdb.text.marks import unpack_marks
+
+SORTS = ("position", "left", "right")
+
+
+class _Hits(NamedTuple):
+    """The matches in one book. Locating them costs more than counting them."""
+
+    book: str
+    total: int
+    locate: Callable[[int | None], tuple[str, list[tuple[int, int]]]]  # the text, and spans in it
+
+
+class _Hit(NamedTuple):
+    key: str
+    book: str
+    start: int
+    end: int
+    text: str
+
+
+def as_counted(connection: Connection, text: str) -> str:
+    """What a user typed, in the form in which the store counts it."""
+    if text and read_state(connection).settings.script == "simplified":
+        from zhdb.text.script import simplify
+
+        text = simplify(text)
+    return plain(text)
+
+
+def query_ids(connection: Connection, query: str) -> list[int] | None:
+    """The query as a sequence of the corpus's words, or None if it is not one."""
+    query = " ".join(as_counted(connection, query).split())
+    if not query:
+        raise ZhdbError("The query is empty. Give a word or a phrase.")
+    whole, *parts = find_ids(connection, [query, *query.split()]).tolist()
+    return [whole] if whole else parts if all(parts) else None
+
+
+def kwic(
+    connection: Connection,
+    query: str,
+    names: Sequence[str] | None,
+    whole_words: bool,
+    width: int,
+    sort: str,
+    limit: int | None,
+) -> Concordance:
+    ids = query_ids(connection, query)
+    chosen = books.find_books(connection, names)
+    found = Concordance()
+    if not whole_words:
+        found = _collect(
+            (_substring_hits(connection, b, query) for b in chosen), width, sort, limit
+        )
+    # `top` shows an n-gram with spaces that the text does not have.
+    if ids and (whole_words or (len(ids) > 1 and not found.total)):
+        found = _collect((_word_hits(connection, b, ids) for b in chosen), width, sort, limit)
+    return found
+
+
+def _substring_hits(connection: Connection, book: books.Stored, query: str) -> _Hits:
+    text = books.read_reflowed(connection, book.id)
+
+    def locate(most: int | None) -> tuple[str, list[tuple[int, int]]]:
+        return text, [match.span() for match in islice(re.finditer(re.escape(query), text), most)]
+
+    return _Hits(book.name, text.count(query), locate)
+
+
+def _word_hits(connection: Connection, book: books.Stored, ids: list[int]) -> _Hits:
+    stream = books.read_stream(connection, book.id)
+    positions = find_sequence(stream, ids)
+
+    def locate(most: int | None) -> tuple[str, list[tuple[int, int]]]:
+        starts, ends = unpack_marks(books.read_marks(connection, book.id))
+        boundaries = np.flatnonzero(stream == BOUNDARY)
+        firsts = positions[:most] - np.searchsorted(boundaries, positions[:most])
+        spans = zip(starts[firsts].tolist(), ends[firsts + len(ids) - 1].tolist(), strict=True)
+        return books.read_reflowed(connection, book.id), list(spans)
+
+    return _Hits(book.name, len(positions), locate)
+
+
+def _collect(hits: Iterator[_Hits], width: int, sort: str, limit: int | None) -> Concordance:
+    found = Concordance()
+    best: list[_Hit] = []
+    for book, count, locate in hits:
+        found.total += count
+        room = None if limit is None or sort != "position" else limit - len(best)
+        if not count or room == 0:
+            continue
+        text, spans = locate(room)
+        if sort == "position":
+            best += [_Hit("", book, start, end, text) for start, end in spans]
+            continue
+        if sort == "left":  # by the nearest character first
+            keys = [text[max(start - width, 0) : start][::-1] for start, _ in spans]
+        else:
+            keys = [text[end : end + width] for _, end in spans]
+        firsts = heapq.nsmallest(limit or len(keys), range(len(keys)), key=keys.__getitem__)
+        best += [_Hit(keys[index], book, *spans[index], text) for index in firsts]
+        best = best if limit is None else sorted(best)[:limit]
+    chapters = {book: find_chapters(text) for book, text in {h.book: h.text for h in best}.items()}
+    found += (_context(hit, width, *chapters[hit.book]) for hit in sorted(best))
+    return found
+
+
+def _context(hit: _Hit, width: int, chapter_starts: list[int], chapters: list[str]) -> Context:
+    """A context stops at its paragraph's edge."""
+    _, book, start, end, text = hit
+    chapter = bisect.bisect_right(chapter_starts, start)
+    return Context(
+        book,
+        chapters[chapter - 1] if chapter else None,
+        text[max(start - width, 0) : start].rpartition("\n")[2].lstrip(),
+        text[start:end],
+        text[end : end + width].partition("\n")[0].rstrip(),
+    )
