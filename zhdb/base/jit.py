@@ -1,43 +1,94 @@
-"""The one policy for compiled loops: no GIL, cached on disk, and announced when they compile."""
+"""The one policy for compiled loops: no GIL, cached on disk, and announced when they compile.
 
+Numba takes half a second to import, so it loads when a kernel is first called. Any module may
+therefore import one that has kernels.
+"""
+
+import threading
+import zlib
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
+from types import FunctionType
 from typing import Any, TypeVar, cast
-
-import numba
-from numba.core import event
 
 from zhdb.base.progress import notes
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_LOADING = threading.RLock()
+
+
+class _Kernel:
+    def __init__(self, function: FunctionType) -> None:
+        self._function = function
+        self._dispatcher: Any = None
+
+    def __call__(self, *arguments: object) -> Any:
+        return self.dispatcher(*arguments)
+
+    @property
+    def dispatcher(self) -> Any:
+        with _LOADING:
+            if self._dispatcher is None:
+                # Numba names its cache file after the function, and watches that function's source
+                # file alone. A new name makes it notice a change in a kernel or constant elsewhere.
+                self._function.__qualname__ += f"_{self.fingerprint():08x}"
+                self._dispatcher = _compiled(self._function)
+            return self._dispatcher
+
+    @property
+    def _numba_type_(self) -> Any:
+        """Lets one kernel call another."""
+        return self.dispatcher._numba_type_
+
+    def fingerprint(self) -> int:
+        """Changes with this kernel's source file, and with the kernels and numbers that it uses."""
+        code, names = self._function.__code__, self._function.__globals__
+        used = [names.get(name) for name in code.co_names]
+        parts = [
+            zlib.crc32(Path(code.co_filename).read_bytes()),
+            *(value.fingerprint() for value in used if isinstance(value, _Kernel)),
+            *(value for value in used if isinstance(value, int | float)),
+        ]
+        return zlib.crc32(repr(parts).encode())
+
 
 def kernel(function: Function) -> Function:
-    """Compile `function`. The cache watches one file, so kernels that call each other share one."""
-    try:
-        compiled = numba.njit(nogil=True, cache=True)(function)
-    except RuntimeError:  # no cache folder is writable
-        compiled = numba.njit(nogil=True)(function)
-    return cast(Function, compiled)
+    """Compile `function` on its first call."""
+    return cast(Function, _Kernel(cast(FunctionType, function)))
 
 
 def specialised(function: Function, *examples: object) -> Function:
-    """A kernel for arguments of just these types. Skipping the type check saves a microsecond."""
-    return cast(Function, cast(Any, function).compile(tuple(map(numba.typeof, examples))))
+    """A kernel for arguments of just these types. Skipping the type check saves microseconds."""
+    types = tuple(map(_numba().typeof, examples))
+    return cast(Function, cast(_Kernel, function).dispatcher.compile(types))
+
+
+def _compiled(function: FunctionType) -> Any:
+    try:
+        return _numba().njit(nogil=True, cache=True)(function)
+    except RuntimeError:  # no cache folder is writable
+        return _numba().njit(nogil=True)(function)
+
+
+@cache
+def _numba() -> Any:
+    import numba
+    from numba.core import event
+
+    class Announcer(event.Listener):
+        def on_start(self, compilation: event.Event) -> None:
+            if compilation.data["dispatcher"].py_func.__module__.startswith("zhdb."):
+                _announce()
+
+        def on_end(self, compilation: event.Event) -> None:
+            """Nothing is left to say."""
+
+    event.register("numba:compile", Announcer())  # type: ignore[no-untyped-call]
+    return numba
 
 
 @cache
 def _announce() -> None:
     notes.info("Compiling the segmenter for this machine; this happens once.")
-
-
-class _Announcer(event.Listener):
-    def on_start(self, compilation: event.Event) -> None:
-        if compilation.data["dispatcher"].py_func.__module__.startswith("zhdb."):
-            _announce()
-
-    def on_end(self, compilation: event.Event) -> None:
-        """Nothing is left to say."""
-
-
-event.register("numba:compile", _Announcer())  # type: ignore[no-untyped-call]
