@@ -2,13 +2,29 @@
 
 from typing import TYPE_CHECKING, Any
 
-from zhdb.errors import ZhdbError
+from zhdb.errors import (
+    BadRequestError,
+    BusyError,
+    ConflictError,
+    NotFoundError,
+    TooLargeError,
+    ZhdbError,
+)
 from zhdb.rows import IngestError
 
 if TYPE_CHECKING:
     from zhdb.corpus import Corpus
 
-__all__ = ["Corpus", "IngestError", "ZhdbError"]
+__all__ = [
+    "BadRequestError",
+    "BusyError",
+    "ConflictError",
+    "Corpus",
+    "IngestError",
+    "NotFoundError",
+    "TooLargeError",
+    "ZhdbError",
+]
 __version__ = "0.1.0"
 
 

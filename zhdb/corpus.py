@@ -1,31 +1,30 @@
-"""The public API. Each verb loads only what it needs, so that a quick question stays quick."""
+"""The public API: each verb opens the files that it is given and a transaction, and delegates.
+
+A verb imports what it needs when it is called, so that a quick question stays quick.
+"""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from sqlalchemy import Connection
 
+from zhdb import parameters as p
 from zhdb import rows
-from zhdb.base import limits
 from zhdb.base.progress import Progress, silent
-from zhdb.errors import ZhdbError, checked_limit, require_choice, require_range
-from zhdb.settings import SEGMENTERS, SettingChanges, Settings
-from zhdb.store import books as stored_books
+from zhdb.dictionary_api import Dictionary
+from zhdb.errors import ConflictError
+from zhdb.parameters import listed, row_limit, verb
+from zhdb.settings import SettingChanges, Settings
+from zhdb.store.books import list_books
 from zhdb.store.connection import Store
-from zhdb.store.schema import UNITS
 from zhdb.store.state import read_state
 from zhdb.store.user_sql import Parameters, Result, run_query
 
 if TYPE_CHECKING:
-    from zhdb.dictionary_api import Dictionary
-    from zhdb.segment.segmenters import Segmenter
-
-AnyPath = str | os.PathLike[str]
-Names = str | Iterable[str] | None  # one book, several, or all
+    from zhdb.segment.segmenter import Segmenter
 
 DEFAULT_STORE = "zhdb.sqlite"
 
@@ -34,78 +33,84 @@ class Corpus:
     """A store, by its path: else that in ZHDB_DB, else zhdb.sqlite in the working folder.
 
     Nothing stays open between calls, so there is nothing to close, threads may share one, and each
-    call sees what other processes have written. A `limit` of None means all rows.
+    call sees what other processes have written. A `limit` of None means all rows. A write waits
+    for any other writer, or raises `BusyError` after `timeout` seconds.
     """
 
-    def __init__(self, path: AnyPath | None = None, progress: Progress = silent) -> None:
+    @verb
+    def __init__(
+        self,
+        path: p.AnyPath | None = None,
+        progress: Progress = silent,
+        *,
+        timeout: p.WriterTimeout = None,
+    ) -> None:
         named = os.environ.get("ZHDB_DB") or None if path is None else path
         self.path = Path(DEFAULT_STORE if named is None else named).expanduser().absolute()
         self._is_named = named is not None
-        self._store, self._progress = Store(self.path), progress
+        self._store, self._progress = Store(self.path, timeout), progress
         self._segmenters: dict[str, tuple[str, Segmenter]] = {}
+        self.dictionary = Dictionary(self._store, progress)
 
     def __repr__(self) -> str:
         return f"Corpus({str(self.path)!r})"
 
     # Writing
 
+    @verb
     def init(
         self,
-        dictionary: AnyPath | None = None,
-        encoding: str | None = None,
+        dictionary: p.BaseDictionary = None,
+        encoding: p.Encoding = None,
         **settings: Unpack[SettingChanges],
     ) -> None:
         """Create the store, with jieba's dictionary or the one in this file."""
         from zhdb.formats.word_lists import read_dictionary
-        from zhdb.indexing.edit import create_store
-        from zhdb.indexing.writer import writing
+        from zhdb.indexing.writer import NewStore, writing
 
         chosen = Settings().changed(settings)
         base = None if dictionary is None else read_dictionary(Path(dictionary), encoding)
-        create = partial(create_store, settings=chosen, base=base)
-        with writing(self._store, self._progress, create, recount_if_stale=False) as writer:
+        with writing(
+            self._store, self._progress, NewStore(chosen, base), recount_if_stale=False
+        ) as writer:
             if not writer.is_new:
-                raise ZhdbError(
+                raise ConflictError(
                     f"{self.path} is already a store. Change its settings with `zhdb rebuild`, "
                     "and its dictionary with `zhdb dict import --replace`."
                 )
 
+    @verb
     def ingest(
         self,
-        paths: AnyPath | Iterable[AnyPath],
+        paths: p.Paths,
         *,
-        encoding: str | None = None,
-        name: str | None = None,
-        replace: bool = False,
+        encoding: p.Encoding = None,
+        name: p.NewName = None,
+        replace: p.ReplaceBook = False,
         **settings: Unpack[SettingChanges],
     ) -> list[rows.Ingested]:
         """Add files and folders. If any is refused, the rest go in and `IngestError` is raised."""
         from zhdb.indexing.ingest import Options, ingest
 
-        listed = [paths] if isinstance(paths, str | os.PathLike) else paths
-        return ingest(
-            self._store, listed, Options(encoding, name, replace), settings, self._progress
-        )
+        given = [paths] if isinstance(paths, str | os.PathLike) else paths
+        options = Options(encoding, name, replace)
+        return ingest(self._store, map(_input_path, given), options, settings, self._progress)
 
-    def remove(self, books: str | Iterable[str]) -> None:
+    @verb
+    def remove(self, books: p.RemovedBooks) -> None:
         """Take books out, leaving the counts as if they had never been added."""
         from zhdb.indexing.writer import remove_books, writing
 
         with writing(self._store, self._progress) as writer:
-            remove_books(writer, _listed(books) or [])
+            remove_books(writer, listed(books) or [])
 
+    @verb
     def rebuild(self, **settings: Unpack[SettingChanges]) -> None:
         """Recount every book from its stored text, under any settings that are named."""
         from zhdb.indexing.writer import writing
 
         with writing(self._store, self._progress, recount_if_stale=False) as writer:
             writer.rebuild(writer.state.settings.changed(settings))
-
-    @property
-    def dictionary(self) -> "Dictionary":
-        from zhdb.dictionary_api import Dictionary
-
-        return Dictionary(self._store, self._progress)
 
     # The store itself
 
@@ -115,7 +120,7 @@ class Corpus:
 
     def books(self) -> list[rows.Book]:
         with self._store.reading() as connection:
-            return stored_books.list_books(connection)
+            return list_books(connection)
 
     def check(self) -> list[str]:
         """What differs from a recount of the stored text; nothing, in a sound store."""
@@ -123,76 +128,82 @@ class Corpus:
 
         return check(self._store, self._progress)
 
-    def sql(self, query: str, parameters: Parameters = ()) -> list[dict[str, Any]]:
+    def sql(
+        self, query: p.Statement, parameters: Parameters = (), *, timeout: p.QueryTimeout = None
+    ) -> list[dict[str, Any]]:
         """The rows of a read-only query."""
-        with self.stream_sql(query, parameters) as result:
+        with self.stream_sql(query, parameters, timeout=timeout) as result:
             return [dict(zip(result.columns, row, strict=True)) for row in result.rows]
 
+    @verb
     @contextmanager
-    def stream_sql(self, query: str, parameters: Parameters = ()) -> Iterator[Result]:
+    def stream_sql(
+        self, query: p.Statement, parameters: Parameters = (), *, timeout: p.QueryTimeout = None
+    ) -> Iterator[Result]:
         """`columns`, and an iterator of `rows` that lasts as long as the `with` block."""
         with (
             self._store.reading() as connection,
-            run_query(connection, query, parameters) as result,
+            run_query(connection, query, parameters, timeout) as result,
         ):
             yield result
 
     # Segmenting
 
-    def segmenter(self, name: str | None = None) -> "Segmenter":
+    @verb
+    def segmenter(self, name: p.SegmenterName = None) -> "Segmenter":
         """The store's own segmenter or the named one, with the dictionary as it is now."""
-        from zhdb.store.compiled import load_compiled, load_segmenter
+        from zhdb.store.compiled import load_segmenter, load_tables
 
         with self._reading_or_default() as connection:
             state = read_state(connection)
             name = name or state.settings.segmenter
-            require_choice("segmenter", name, SEGMENTERS)
             stamp, segmenter = self._segmenters.get(name, (None, None))
             if segmenter is None or stamp != state.stamp:
-                segmenter = load_segmenter(connection, load_compiled(connection, state), name)
+                segmenter = load_segmenter(connection, load_tables(connection, state), name)
                 self._segmenters[name] = state.stamp, segmenter
             return segmenter
 
-    def segment(self, text: str, segmenter: str | None = None) -> list[str]:
+    def segment(self, text: str, segmenter: p.SegmenterName = None) -> list[str]:
         """The tokens of one text. For many, keep a `segmenter()` and call its `cut`."""
         return self.segmenter(segmenter).cut(text)
 
+    @verb
     def evaluate(
         self,
-        gold: AnyPath,
-        segmenters: Names = None,
+        gold: p.Gold,
+        segmenters: p.SegmenterNames = None,
         *,
-        learn: bool = False,
-        encoding: str | None = None,
+        learn: p.Learn = False,
+        encoding: p.Encoding = None,
     ) -> list[rows.Evaluation]:
         """Score segmenters on a gold file. With `learn`, `adaptive` takes it for a book."""
-        from zhdb.indexing.default_store import evaluate
+        from zhdb.formats.gold import read_gold
+        from zhdb.query.evaluate import evaluate
 
-        names = _listed(segmenters)
-        for name in names or ():
-            require_choice("segmenter", name, SEGMENTERS)
         with self._reading_or_default() as connection:
-            return evaluate(connection, Path(gold), names, learn, encoding)
+            return evaluate(connection, read_gold(Path(gold), encoding), listed(segmenters), learn)
 
+    @verb
     def discover(
         self,
-        books: Names = None,
+        books: p.Books = None,
         *,
-        limit: int | None = 100,
-        min_count: int = 2,
-        adopt: bool = False,
+        limit: p.Limit = 100,
+        min_count: p.MinCount = 2,
+        adopt: p.Adopt = False,
     ) -> list[rows.Discovery]:
         """Words that the dictionary lacks, best first. `adopt` adds those listed, and recounts."""
+        from zhdb.indexing import edit
         from zhdb.indexing.writer import writing
-        from zhdb.query import discover as discovering
+        from zhdb.query.discover import discover
 
-        names, limit = _listed(books), checked_limit(limit)
+        names, limit = listed(books), row_limit(limit)
         if not adopt:
             with self._store.reading() as connection:
-                return discovering.discover(connection, names, min_count, limit, self._progress)
+                return discover(connection, names, min_count, limit, self._progress)
         with writing(self._store, self._progress) as writer:
-            found = discovering.discover(writer.connection, names, min_count, limit, self._progress)
-            discovering.adopt(writer, found, names)
+            found = discover(writer.connection, names, min_count, limit, self._progress)
+            edit.adopt(writer, found, names)
             return found
 
     def _reading_or_default(self) -> AbstractContextManager[Connection]:
@@ -204,110 +215,115 @@ class Corpus:
 
     # Questions
 
+    @verb
     def entropy(
         self,
-        unit: str | None = None,
-        max_order: int = 3,
+        unit: p.UnitOrBoth = None,
+        max_order: p.MaxOrder = 3,
         *,
-        books: Names = None,
-        by_book: bool = False,
-        size: int | None = None,
-        held_out: bool = False,
-        against: AnyPath | None = None,
-        encoding: str | None = None,
+        books: p.Books = None,
+        by_book: p.ByBook = False,
+        size: p.EqualSize = None,
+        held_out: p.HeldOut = False,
+        against: p.UnseenText = None,
+        encoding: p.Encoding = None,
     ) -> list[rows.Entropy]:
         """A row for each unit and order, and with `by_book` for each book."""
-        from zhdb.query.entropy import Question, measure
+        from zhdb.query.entropy import Question, entropy
 
-        units = UNITS if unit is None else [unit]
-        require_choice("unit", units[0], UNITS)
-        require_range("order", max_order, 1, limits.ORDER)
-        require_range("size", 1 if size is None else size, 1)
-        file = None if against is None else Path(against)
-        question = Question(
-            units, max_order, _listed(books), by_book, size, held_out, file, encoding
-        )
+        units = p.UNITS if unit is None else [unit]
+        question = Question(units, max_order, listed(books), by_book, size, held_out)
         with self._store.reading() as connection:
-            return measure(connection, question, self._progress)
+            if against is not None:
+                from zhdb.indexing.ingest import analyse_file
 
+                unseen = analyse_file(connection, _input_path(against), encoding)
+                question = question._replace(against=unseen)
+            return entropy(connection, question, self._progress)
+
+    @verb
     def top(
         self,
-        n: int = 1,
-        unit: str = "word",
-        limit: int | None = 20,
+        n: p.Order = 1,
+        unit: p.Unit = "word",
+        limit: p.Limit = 20,
         *,
-        books: Names = None,
-        stopwords: AnyPath | Iterable[str] = (),
-        min_length: int = 1,
-        contains: str = "",
+        books: p.Books = None,
+        stopwords: p.Stopwords = None,
+        min_length: p.MinLength = 1,
+        contains: p.Contains = "",
     ) -> list[rows.Ngram]:
         """The most frequent n-grams. `stopwords` is a file's path, or the words themselves."""
         from zhdb.query.top import make_filter, top
 
-        require_choice("unit", unit, UNITS)
-        require_range("order", n, 1, limits.ORDER)
-        require_range("minimum length", min_length, 0, limits.WORD_LENGTH)
         with self._store.reading() as connection:
-            wanted = make_filter(connection, stopwords, min_length, contains)
-            return top(connection, unit, n, checked_limit(limit), _listed(books), wanted)
+            wanted = make_filter(connection, _words_in(stopwords), min_length, contains)
+            return top(connection, unit, n, row_limit(limit), listed(books), wanted)
 
+    @verb
     def kwic(
         self,
-        query: str,
+        query: p.Query,
         *,
-        books: Names = None,
-        words: bool = False,
-        width: int = 15,
-        sort: str = "position",
-        limit: int | None = 50,
+        books: p.Books = None,
+        words: p.WholeWords = False,
+        width: p.Width = 15,
+        sort: p.Sort = "position",
+        limit: p.Limit = 50,
     ) -> rows.Concordance:
         """A string in its contexts; with `words`, whole words that spaces divide."""
-        from zhdb.query.kwic import SORTS, kwic
+        from zhdb.query.kwic import kwic
 
-        require_choice("sort", sort, SORTS)
-        require_range("width", width, 0)
         with self._store.reading() as connection:
-            return kwic(connection, query, _listed(books), words, width, sort, checked_limit(limit))
+            return kwic(connection, query, listed(books), words, width, sort, row_limit(limit))
 
+    @verb
     def collocations(
         self,
-        word: str,
+        word: p.Node,
         *,
-        books: Names = None,
-        window: int = 5,
-        measure: str = "logdice",
-        min_count: int = 3,
-        limit: int | None = 20,
+        books: p.Books = None,
+        window: p.Window = 5,
+        measure: p.Measure = "logdice",
+        min_count: p.MinTogether = 3,
+        limit: p.Limit = 20,
     ) -> list[rows.Collocate]:
         """The words that stand within `window` words of `word`, in the same clause."""
-        from zhdb.query.collocations import MEASURES, collocations
+        from zhdb.query.collocations import collocations
 
-        require_choice("measure", measure, MEASURES)
-        require_range("window", window, 1, limits.WINDOW)
-        require_range("minimum count", min_count, 1)
         with self._store.reading() as connection:
-            names, limit = _listed(books), checked_limit(limit)
+            names, limit = listed(books), row_limit(limit)
             return collocations(connection, word, names, window, measure, min_count, limit)
 
+    @verb
     def keywords(
-        self, book: str, *, against: Names = None, min_count: int = 1, limit: int | None = 20
+        self,
+        book: p.Book,
+        *,
+        against: p.Reference = None,
+        min_count: p.MinCount = 1,
+        limit: p.Limit = 20,
     ) -> list[rows.Keyword]:
         """The words that `book` uses more than the other books, or the chosen ones, do."""
-        from zhdb.query.collocations import keywords
+        from zhdb.query.keywords import keywords
 
         with self._store.reading() as connection:
-            return keywords(connection, book, _listed(against), min_count, checked_limit(limit))
+            return keywords(connection, book, listed(against), min_count, row_limit(limit))
 
     # Files
 
-    def export(self, folder: AnyPath, format: str = "csv", views: Names = None) -> list[Path]:
+    @verb
+    def export(
+        self, folder: p.Folder, format: p.ExportFormat = "csv", views: p.Views = None
+    ) -> list[Path]:
         """Write the SQL views, or the named ones, as CSV or Parquet. Returns the files."""
         from zhdb.query.export import export
 
         with self._store.reading() as connection:
-            return export(connection, Path(folder), format, _listed(views), self._progress)
+            return export(connection, Path(folder), format, listed(views), self._progress)
 
-    def report(self, path: AnyPath) -> None:
+    @verb
+    def report(self, path: p.Page) -> None:
         """Write one HTML page that needs nothing else."""
         from zhdb.formats.output import replacing
         from zhdb.query.report import gather
@@ -317,5 +333,14 @@ class Corpus:
             draft.write_text(render(gather(connection, self.path.stem, self._progress)), "utf-8")
 
 
-def _listed(names: Names) -> list[str] | None:
-    return [names] if isinstance(names, str) else list(names or ()) or None
+def _input_path(given: p.AnyPath) -> Path | None:
+    """None for standard input."""
+    return None if str(given) == "-" else Path(given).expanduser()
+
+
+def _words_in(given: p.Stopwords) -> list[str]:
+    if not isinstance(given, str | os.PathLike):
+        return list(given or ())
+    from zhdb.formats.decoding import read_text
+
+    return read_text(Path(given)).split("\n")

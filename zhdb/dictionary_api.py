@@ -1,18 +1,16 @@
 """`Corpus.dictionary`: the verbs of `zhdb dict`. An edit creates the store if there is none."""
 
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from zhdb import parameters as p
 from zhdb.base.progress import Progress
-from zhdb.dictionary.entries import Listed, checked_entry, format_entry
-from zhdb.errors import ZhdbError, checked_limit, require_choice
+from zhdb.dictionary.entries import DISCOVERED, Listed, checked_entry, format_entry
+from zhdb.errors import BadRequestError
+from zhdb.parameters import listed, row_limit, verb
 from zhdb.rows import Entry, Imported
-from zhdb.settings import Settings
-from zhdb.store import entries as dictionary
 from zhdb.store.connection import Store
 from zhdb.text.characters import plain
 
@@ -25,69 +23,63 @@ class Dictionary:
         self._store, self._progress = store, progress
 
     def _editing(self) -> AbstractContextManager["Writer"]:
-        from zhdb.indexing.edit import create_store
-        from zhdb.indexing.writer import writing
+        from zhdb.indexing.writer import NewStore, writing
 
-        return writing(self._store, self._progress, partial(create_store, settings=Settings()))
+        return writing(self._store, self._progress, NewStore())
 
-    def add(self, word: str, frequency: int | None = None, pos: str | None = None) -> Entry:
+    @verb
+    def add(self, word: p.Word, frequency: p.Frequency = None, pos: p.PartOfSpeech = None) -> Entry:
         """Add a word, at `frequency` or at a higher one if that is needed to keep it whole."""
-        from zhdb.indexing.edit import add_words
+        from zhdb.indexing.edit import add_word
 
         entry = _checked(word, frequency, pos)
         with self._editing() as writer:
-            add_words(writer, [entry])
-            writer.flush()
-            (saved,) = dictionary.list_entries(writer.connection, [entry.word], None, 1)
-            return saved
+            return add_word(writer, entry)
 
-    def remove(self, words: str | Iterable[str]) -> None:
+    @verb
+    def remove(self, words: p.Words) -> None:
         """Take words out, and keep `adaptive` from finding them, until they are added again."""
         from zhdb.indexing.edit import remove_words
 
-        checked = [_checked(word).word for word in ([words] if isinstance(words, str) else words)]
-        if checked:
+        if checked := [_checked(word).word for word in listed(words) or ()]:
             with self._editing() as writer:
                 remove_words(writer, checked)
 
+    @verb
     def import_file(
-        self, path: str | os.PathLike[str], *, replace: bool = False, encoding: str | None = None
+        self, path: p.WordList, *, replace: p.ReplaceDictionary = False, encoding: p.Encoding = None
     ) -> Imported:
         """Merge a dictionary file in, or with `replace` make it the whole dictionary."""
         from zhdb.formats.word_lists import read_dictionary
         from zhdb.indexing.edit import merge_dictionary, replace_dictionary
 
-        listed = read_dictionary(Path(path), encoding)
+        entries = read_dictionary(Path(path), encoding)
         with self._editing() as writer:
-            return (replace_dictionary if replace else merge_dictionary)(writer, listed)
+            return (replace_dictionary if replace else merge_dictionary)(writer, entries)
 
+    @verb
     def show(
-        self,
-        words: str | Iterable[str] | None = None,
-        *,
-        source: str | None = None,
-        limit: int | None = 20,
+        self, words: p.SomeWords = None, *, source: p.Source = None, limit: p.Limit = 20
     ) -> list[Entry]:
         """These words' entries, or else the most frequent ones."""
-        asked = [plain(word) for word in ([words] if isinstance(words, str) else words or ())]
-        sources = None if source is None else [source]
-        require_choice("source", source or dictionary.USER, dictionary.SOURCES)
-        limit = None if asked else checked_limit(limit)
-        with self._store.reading() as connection:
-            return list(dictionary.list_entries(connection, asked or None, sources, limit))
+        from zhdb.store.entries import list_entries
 
-    def lines(self, sources: Iterable[str] | None = None) -> Iterator[str]:
-        """Lines for jieba's `load_userdict`: all entries, less the discovered unless named."""
-        chosen = list(sources or ()) or [
-            s for s in dictionary.SOURCES if s != dictionary.DISCOVERED
-        ]
-        for source in chosen:
-            require_choice("source", source, dictionary.SOURCES)
+        asked = [plain(word) for word in listed(words) or ()]
+        limit = None if asked else row_limit(limit)
         with self._store.reading() as connection:
-            for row in dictionary.list_frequencies(connection, chosen):
+            return list(list_entries(connection, asked or None, listed(source), limit))
+
+    @verb
+    def lines(self, sources: p.Sources = None) -> Iterator[str]:
+        """Lines for jieba's `load_userdict`: all entries, less the discovered unless named."""
+        from zhdb.store.entries import list_frequencies
+
+        chosen = listed(sources) or [source for source in p.SOURCES if source != DISCOVERED]
+        with self._store.reading() as connection:
+            for row in list_frequencies(connection, chosen):
                 yield format_entry(*row) + "\n"
 
-    def export(self, path: str | os.PathLike[str], sources: Iterable[str] | None = None) -> None:
+    def export(self, path: p.AnyPath, sources: p.Sources = None) -> None:
         """Write `lines` to a file, as UTF-8."""
         from zhdb.formats.output import replacing
 
@@ -98,5 +90,5 @@ class Dictionary:
 def _checked(word: str, frequency: int | None = None, pos: str | None = None) -> Listed:
     try:
         return checked_entry(word, frequency, pos)
-    except ZhdbError as error:
-        raise ZhdbError(f"'{word[:40]}': {error}.") from None
+    except BadRequestError as error:
+        raise type(error)(f"'{word[:40]}': {error}.") from None

@@ -1,10 +1,31 @@
-"""The one exception that zhdb raises on purpose, and the checks that many callers share."""
-
-from collections.abc import Collection
+"""The exceptions that zhdb raises on purpose."""
 
 
 class ZhdbError(Exception):
-    """A failure that the user can mend. The message names the cause and the way out."""
+    """A failure that the user can mend. The message names the cause and the way out.
+
+    Raised as it is, it means that the store or the disk is at fault, and not the request.
+    """
+
+
+class BadRequestError(ZhdbError):
+    """An argument, a query or an input file is wrong."""
+
+
+class TooLargeError(BadRequestError):
+    """The input is past a stated limit."""
+
+
+class NotFoundError(ZhdbError):
+    """The store, book, word or file that was named is not there."""
+
+
+class ConflictError(ZhdbError):
+    """The request is sound, but not for the store as it stands."""
+
+
+class BusyError(ZhdbError):
+    """Time ran out, waiting for another process or running a query."""
 
 
 class MismatchError(ZhdbError):
@@ -12,20 +33,3 @@ class MismatchError(ZhdbError):
         super().__init__(
             "The counts do not match the stored books. Run `zhdb rebuild` to mend them."
         )
-
-
-def require_choice(name: str, value: str, choices: Collection[str]) -> None:
-    if value not in choices:
-        raise ZhdbError(f"There is no {name} '{value}'. Choose from: {', '.join(choices)}.")
-
-
-def require_range(name: str, value: int, low: int, high: int | None = None) -> None:
-    if value < low or (high is not None and value > high):
-        allowed = f"at least {low}" if high is None else f"from {low} to {high}"
-        raise ZhdbError(f"The {name} must be {allowed}, not {value}.")
-
-
-def checked_limit(limit: int | None) -> int | None:
-    """None, for all rows, if `limit` is 0 or more than any store could hold."""
-    require_range("limit", limit or 0, 0)
-    return limit if limit and limit < 2**48 else None

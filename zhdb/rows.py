@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from zhdb.errors import ZhdbError
+from zhdb.errors import BadRequestError
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Ingested:
     ignored: int = 0
 
 
-class IngestError(ZhdbError):
+class IngestError(BadRequestError):
     """Some files were refused. The others are stored, and `outcomes` tells of them all."""
 
     def __init__(self, outcomes: list[Ingested]) -> None:

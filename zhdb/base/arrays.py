@@ -11,6 +11,7 @@ Stream = NDArray[np.uint32]  # token ids in text order; BOUNDARY ends each claus
 Ints = NDArray[Any]
 Floats = NDArray[Any]
 Flags = NDArray[np.bool_]
+Bytes = NDArray[np.uint8]
 
 BOUNDARY = 0
 
@@ -33,6 +34,26 @@ def join_streams(streams: list[Stream]) -> Stream:
     return np.concatenate(streams) if streams else np.zeros(0, np.uint32)
 
 
+def positions_in(values: Ints, sought: Ints) -> Ints:
+    """Where each of `sought` stands among the distinct `values`, which hold them all."""
+    order = np.argsort(values)
+    return order[np.searchsorted(values, sought, sorter=order)]
+
+
+def pack_fields(fields: list[Ints], bits: int) -> Ints:
+    """One integer from several of `bits` bits each, the first highest. They must fit in 63."""
+    keys = fields[0].astype(np.int64)
+    for field in fields[1:]:
+        keys <<= bits
+        keys |= field
+    return keys
+
+
+def unpack_fields(keys: Ints, count: int, bits: int) -> list[Ints]:
+    mask = (1 << bits) - 1
+    return [(keys >> (bits * place)) & mask for place in reversed(range(count))]
+
+
 def sort_together(keys: Ints, places: Ints) -> tuple[Ints, Ints]:
     """Both in the order of `keys`, which are 64-bit and may be overwritten."""
     bits = int(places.max(initial=0)).bit_length()
@@ -42,6 +63,6 @@ def sort_together(keys: Ints, places: Ints) -> tuple[Ints, Ints]:
     keys <<= bits  # sorting values is several times as fast as finding their order
     keys |= places
     keys.sort()
-    places = (keys & (1 << bits) - 1).astype(places.dtype)
+    places = (keys & ((1 << bits) - 1)).astype(places.dtype)
     keys >>= bits
     return keys, places

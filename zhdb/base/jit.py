@@ -61,8 +61,10 @@ def kernel(function: Function) -> Function:
 
 def specialised(function: Function, *examples: object) -> Function:
     """A kernel for arguments of just these types. Skipping the type check saves microseconds."""
+    if not isinstance(function, _Kernel):
+        return function
     types = tuple(map(_numba().typeof, examples))
-    return cast(Function, cast(_Kernel, function).dispatcher.compile(types))
+    return cast(Function, function.dispatcher.compile(types))
 
 
 def _compiled(function: FunctionType) -> Any:

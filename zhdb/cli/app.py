@@ -4,36 +4,29 @@ import io
 import logging
 import os
 import sys
-from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Exit, Option, Typer
 
 import zhdb
 from zhdb.base.progress import notes
-from zhdb.cli import dict_commands as dictionary
-from zhdb.cli import index as building
-from zhdb.cli import query as asking
-from zhdb.cli import segment as segmenting
-from zhdb.cli import share as sharing
+from zhdb.cli import dict_commands, index, query, segment, share
 from zhdb.cli.terminal import NoteHandler, note
 from zhdb.errors import ZhdbError
 
-_GROUPS: dict[str, list[Callable[..., None]]] = {
+_GROUPS: dict[str, list[Any]] = {
     "Build a store": [
-        *(building.ingest, building.init, building.books, building.remove),
-        *(building.settings, building.rebuild, building.check),
+        index.ingest,
+        index.init,
+        index.books,
+        index.remove,
+        index.settings,
+        index.rebuild,
+        index.check,
     ],
-    "Ask": [
-        asking.entropy,
-        asking.top,
-        asking.kwic,
-        asking.collocations,
-        asking.keywords,
-        asking.sql,
-    ],
-    "Segment": [segmenting.segment, segmenting.discover, segmenting.evaluate],
-    "Share": [sharing.report, sharing.export, sharing.serve],
+    "Ask": [query.entropy, query.top, query.kwic, query.collocations, query.keywords, query.sql],
+    "Segment": [segment.segment, segment.discover, segment.evaluate],
+    "Share": [share.report, share.export, share.serve],
 }
 
 _NOTE_HANDLER = NoteHandler()
@@ -44,8 +37,8 @@ for group, commands in _GROUPS.items():
         app.command(rich_help_panel=group)(command)
 
 _dict = Typer(no_args_is_help=True, help="Keep the dictionary.\n\nExample: zhdb dict add 沈青梧")
-_dict.command("import")(dictionary.import_file)
-for command in (dictionary.add, dictionary.remove, dictionary.show, dictionary.export):
+_dict.command("import")(dict_commands.import_file)
+for command in (dict_commands.add, dict_commands.remove, dict_commands.show, dict_commands.export):
     _dict.command()(command)
 app.add_typer(_dict, name="dict", rich_help_panel="Segment")
 

@@ -4,32 +4,25 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
-from zhdb.cli.options import AsFormat, Db, Encoding, Format, Limit
+from zhdb.cli.options import Arguments, AsFormat, Db, Format, Timeout, takes_parameters_of
 from zhdb.cli.tables import print_rows
 from zhdb.cli.terminal import counted, note, working_on
 from zhdb.corpus import Corpus
+from zhdb.dictionary_api import Dictionary
 from zhdb.rows import Entry
 from zhdb.text.escaping import one_line
 
-_SOURCES = "jieba, base, imported, user, adopted or discovered."
 
-
-def import_file(
-    file: Annotated[Path, Argument(help="jieba, Sogou, THUOCL, Rime, CC-CEDICT, CSV or a list.")],
-    replace: Annotated[
-        bool, Option("--replace", help="Make this file the whole dictionary.")
-    ] = False,
-    encoding: Encoding = None,
-    db: Db = None,
-) -> None:
+@takes_parameters_of(Dictionary.import_file)
+def import_file(arguments: Arguments, timeout: Timeout = None, db: Db = None) -> None:
     """Merge a dictionary file in, and recount the books.
 
     Example: zhdb dict import names.txt
     """
-    with working_on(db) as corpus:
-        done = corpus.dictionary.import_file(file, replace=replace, encoding=encoding)
+    with working_on(db, timeout) as corpus:
+        done = corpus.dictionary.import_file(**arguments)
     print(f"Read {counted(done.listed, 'word')}: {done.added:,} added, {done.changed:,} changed.")
     if done.scale is not None:
         print(
@@ -42,58 +35,50 @@ def import_file(
         print(f"Left out {counted(done.barred, 'word')} that `zhdb dict remove` barred.")
 
 
-def add(
-    word: str,
-    frequency: Annotated[
-        int | None, Argument(metavar="[FREQ]", help="Raised if the word would not stay whole.")
-    ] = None,
-    pos: Annotated[str | None, Option(help="Its part of speech.")] = None,
-    db: Db = None,
-) -> None:
+@takes_parameters_of(Dictionary.add)
+def add(arguments: Arguments, timeout: Timeout = None, db: Db = None) -> None:
     """Add a word, and recount the books that use it.
 
     Example: zhdb dict add 沈青梧
     """
-    with working_on(db) as corpus:
-        entry = corpus.dictionary.add(word, frequency, pos)
+    with working_on(db, timeout) as corpus:
+        entry = corpus.dictionary.add(**arguments)
+    frequency = arguments["frequency"]
     why = "" if frequency in (None, entry.frequency) else f" ({frequency} would not keep it whole)"
-    uses = counted(entry.corpus_count, "time")
-    print(one_line(f"Added {entry.word} with frequency {entry.frequency}{why}. It occurs {uses}."))
+    times = counted(entry.corpus_count, "time")
+    print(one_line(f"Added {entry.word} with frequency {entry.frequency}{why}. It occurs {times}."))
 
 
-def remove(words: Annotated[list[str], Argument(metavar="WORD...")], db: Db = None) -> None:
+@takes_parameters_of(Dictionary.remove)
+def remove(arguments: Arguments, timeout: Timeout = None, db: Db = None) -> None:
     """Take words out, bar them from being found again, and recount.
 
     Example: zhdb dict remove 周瑞家
     """
-    with working_on(db) as corpus:
-        corpus.dictionary.remove(words)
-    print(f"Removed {counted(len(set(words)), 'word')}. `zhdb dict add` lifts the bar.")
+    with working_on(db, timeout) as corpus:
+        corpus.dictionary.remove(**arguments)
+    print(
+        f"Removed {counted(len(set(arguments['words'])), 'word')}. `zhdb dict add` lifts the bar."
+    )
 
 
-def show(
-    words: Annotated[list[str] | None, Argument(metavar="[WORD]...")] = None,
-    source: Annotated[str | None, Option(help=f"Only entries from: {_SOURCES}")] = None,
-    limit: Limit = 20,
-    format: AsFormat = Format.TABLE,
-    db: Db = None,
-) -> None:
+@takes_parameters_of(Dictionary.show)
+def show(arguments: Arguments, format: AsFormat = Format.TABLE, db: Db = None) -> None:
     """Look words up, or list the most frequent entries.
 
     Example: zhdb dict show --source discovered
     """
-    entries = Corpus(db).dictionary.show(words, source=source, limit=limit)
+    words, entries = arguments["words"], Corpus(db).dictionary.show(**arguments)
     print_rows(entries, Entry, format)
     if words and len(entries) < len(set(words)):
         missing = sorted(set(words) - {entry.word for entry in entries})
         note(f"Not in the dictionary: {' '.join(missing)}")
 
 
+@takes_parameters_of(Dictionary.export)
 def export(
+    arguments: Arguments,
     file: Annotated[Path | None, Argument(help="Default: standard output.")] = None,
-    source: Annotated[
-        list[str] | None, Option(help=f"{_SOURCES} Repeatable. Default: all but discovered.")
-    ] = None,
     db: Db = None,
 ) -> None:
     """Write the dictionary as jieba's load_userdict reads it.
@@ -102,9 +87,9 @@ def export(
     """
     dictionary = Corpus(db).dictionary
     if file is not None and str(file) != "-":
-        dictionary.export(file, source)
+        dictionary.export(file, **arguments)
         note(f"Wrote {file}.")
     elif sys.stdout.isatty():
-        sys.stdout.writelines(dictionary.lines(source))
+        sys.stdout.writelines(dictionary.lines(**arguments))
     else:  # jieba reads only UTF-8, whatever the console's encoding
-        sys.stdout.buffer.writelines(line.encode() for line in dictionary.lines(source))
+        sys.stdout.buffer.writelines(line.encode() for line in dictionary.lines(**arguments))

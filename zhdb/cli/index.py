@@ -1,13 +1,11 @@
 """Commands that fill and maintain a store."""
 
 from collections import Counter
-from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Exit, Option
 
-from zhdb.cli import options
-from zhdb.cli.options import AsFormat, Db, Encoding, Format, setting_changes
+from zhdb.cli.options import Arguments, AsFormat, Db, Format, Timeout, takes_parameters_of
 from zhdb.cli.tables import print_rows
 from zhdb.cli.terminal import counted, note, working_on
 from zhdb.corpus import Corpus
@@ -18,53 +16,26 @@ from zhdb.text.escaping import one_line
 _MOST_BOOKS_NAMED = 30
 
 
-def init(
-    dictionary: Annotated[
-        Path | None, Option(help="A dictionary file to use in place of jieba's.")
-    ] = None,
-    encoding: Encoding = None,
-    segmenter: options.Segmenter = None,
-    boundary: options.Boundary = None,
-    script: options.Script = None,
-    ignore: options.Ignore = None,
-    preset: options.Preset = None,
-    db: Db = None,
-) -> None:
+@takes_parameters_of(Corpus.init)
+def init(arguments: Arguments, timeout: Timeout = None, db: Db = None) -> None:
     """Create an empty store. The first ingest does this too.
 
     Example: zhdb init --script simplified
     """
-    with working_on(db) as corpus:
-        corpus.init(
-            dictionary, encoding, **setting_changes(segmenter, boundary, script, ignore, preset)
-        )
+    with working_on(db, timeout) as corpus:
+        corpus.init(**arguments)
     note(f"Created {corpus.path} with {corpus.settings()}.")
 
 
-def ingest(
-    paths: Annotated[list[str], Argument(help="Files, folders of .txt and .epub files, or -.")],
-    encoding: Encoding = None,
-    name: Annotated[str | None, Option(help="The book's name. Default: the file's stem.")] = None,
-    replace: Annotated[
-        bool, Option("--replace", help="Overwrite a book whose file has changed.")
-    ] = False,
-    segmenter: options.Segmenter = None,
-    boundary: options.Boundary = None,
-    script: options.Script = None,
-    ignore: options.Ignore = None,
-    preset: options.Preset = None,
-    db: Db = None,
-) -> None:
+@takes_parameters_of(Corpus.ingest)
+def ingest(arguments: Arguments, timeout: Timeout = None, db: Db = None) -> None:
     """Add books and update the counts.
 
     Example: zhdb ingest novels/ extra.epub
     """
-    changes = setting_changes(segmenter, boundary, script, ignore, preset)
     try:
-        with working_on(db) as corpus:
-            outcomes = corpus.ingest(
-                paths, encoding=encoding, name=name, replace=replace, **changes
-            )
+        with working_on(db, timeout) as corpus:
+            outcomes = corpus.ingest(**arguments)
     except IngestError as error:
         outcomes = error.outcomes
     failed = [outcome for outcome in outcomes if outcome.status == "failed"]
@@ -121,37 +92,35 @@ def books(format: AsFormat = Format.TABLE, db: Db = None) -> None:
     print_rows(Corpus(db).books(), Book, format, without)
 
 
-def remove(names: Annotated[list[str], Argument(metavar="BOOK...")], db: Db = None) -> None:
+@takes_parameters_of(Corpus.remove)
+def remove(arguments: Arguments, timeout: Timeout = None, db: Db = None) -> None:
     """Take books out, as if they had never been added.
 
     Example: zhdb remove 红楼梦
     """
-    with working_on(db) as corpus:
-        corpus.remove(names)
-    print(f"Removed {counted(len(set(names)), 'book')}.")
+    with working_on(db, timeout) as corpus:
+        corpus.remove(**arguments)
+    print(f"Removed {counted(len(set(arguments['books'])), 'book')}.")
     _print_summary(corpus)
 
 
+@takes_parameters_of(Corpus.rebuild)
 def rebuild(
-    segmenter: options.Segmenter = None,
-    boundary: options.Boundary = None,
-    script: options.Script = None,
-    ignore: options.Ignore = None,
+    arguments: Arguments,
     no_ignore: Annotated[
         bool, Option("--no-ignore", help="Drop the stored patterns.", rich_help_panel="Settings")
     ] = False,
-    preset: options.Preset = None,
+    timeout: Timeout = None,
     db: Db = None,
 ) -> None:
     """Recount every book from its stored text, under new settings or the same ones.
 
     Example: zhdb rebuild --preset classic
     """
-    changes = setting_changes(segmenter, boundary, script, ignore, preset)
     if no_ignore:
-        changes["ignore"] = ignore or []
-    with working_on(db) as corpus:
-        corpus.rebuild(**changes)
+        arguments["ignore"] = arguments["ignore"] or []
+    with working_on(db, timeout) as corpus:
+        corpus.rebuild(**arguments)
     print(one_line(f"Recounted with {corpus.settings()}."))
     _print_summary(corpus)
 

@@ -8,21 +8,20 @@ from typing import Annotated
 from typer import Argument, Option
 
 from zhdb.base import limits
-from zhdb.cli.options import AsFormat, Books, Db, Encoding, Format, Limit, MinCount
+from zhdb.cli.options import Arguments, AsFormat, Db, Encoding, Format, Timeout, takes_parameters_of
 from zhdb.cli.tables import print_rows
 from zhdb.cli.terminal import counted, note, working_on
 from zhdb.corpus import Corpus
-from zhdb.errors import ZhdbError
+from zhdb.errors import BadRequestError
 from zhdb.rows import Discovery, Evaluation
 from zhdb.text.escaping import printable
 
-_SEGMENTERS = "adaptive, jieba, maxprob, maxmatch or spaces."
 
-
+@takes_parameters_of(Corpus.segmenter)
 def segment(
+    arguments: Arguments,
     text: Annotated[str | None, Argument(help="Default: --file, else standard input.")] = None,
     file: Annotated[Path | None, Option(help="Segment this file.")] = None,
-    segmenter: Annotated[str | None, Option(help=f"{_SEGMENTERS} Default: the store's.")] = None,
     delimiter: Annotated[str, Option(help="What to put between tokens.")] = " ",
     encoding: Encoding = None,
     db: Db = None,
@@ -34,8 +33,8 @@ def segment(
     from zhdb.formats.decoding import normalize_breaks, read_text
 
     if text is not None and file is not None:
-        raise ZhdbError("Give either the text or --file, not both.")
-    cutter = Corpus(db).segmenter(segmenter)
+        raise BadRequestError("Give either the text or --file, not both.")
+    cutter = Corpus(db).segmenter(**arguments)
     passages: Iterable[str]
     if text is not None:
         passages = [normalize_breaks(text) or "\n"]
@@ -50,43 +49,25 @@ def segment(
             sys.stdout.write("\n")
 
 
+@takes_parameters_of(Corpus.discover)
 def discover(
-    book: Books = None,
-    adopt: Annotated[
-        bool, Option("--adopt", help="Add the listed words to the dictionary and recount.")
-    ] = False,
-    min_count: MinCount = 2,
-    limit: Limit = 100,
-    format: AsFormat = Format.TABLE,
-    db: Db = None,
+    arguments: Arguments, format: AsFormat = Format.TABLE, timeout: Timeout = None, db: Db = None
 ) -> None:
     """Words and names that the books use and the dictionary lacks.
 
     Example: zhdb discover --book 红楼梦 --limit 30
     """
-    with working_on(db) as corpus:
-        rows = corpus.discover(book, limit=limit, min_count=min_count, adopt=adopt)
+    with working_on(db, timeout) as corpus:
+        rows = corpus.discover(**arguments)
     print_rows(rows, Discovery, format)
-    if adopt:
+    if arguments["adopt"]:
         note(f"Adopted {counted(len(rows), 'word')}. `zhdb dict remove WORD` bars a wrong one.")
 
 
-def evaluate(
-    gold: Annotated[Path, Argument(help="CoNLL-U, or sentences with spaces between the words.")],
-    segmenter: Annotated[
-        list[str] | None, Option(help=f"{_SEGMENTERS} Repeatable. Default: side by side.")
-    ] = None,
-    learn: Annotated[
-        bool, Option("--learn", help="Let adaptive learn from the raw text, as from a book.")
-    ] = False,
-    encoding: Encoding = None,
-    format: AsFormat = Format.TABLE,
-    db: Db = None,
-) -> None:
+@takes_parameters_of(Corpus.evaluate)
+def evaluate(arguments: Arguments, format: AsFormat = Format.TABLE, db: Db = None) -> None:
     """Score segmenters against text that is already segmented.
 
     Example: zhdb evaluate gold.conllu --segmenter jieba
     """
-    print_rows(
-        Corpus(db).evaluate(gold, segmenter, learn=learn, encoding=encoding), Evaluation, format
-    )
+    print_rows(Corpus(db).evaluate(**arguments), Evaluation, format)

@@ -12,6 +12,8 @@ from itertools import chain, islice
 from operator import attrgetter
 from typing import Any
 
+from rich.cells import cell_len
+
 from zhdb.cli.options import Format
 from zhdb.text.escaping import for_reading, json_safe, printable, spreadsheet_safe
 
@@ -74,14 +76,14 @@ def _print_delimited(columns: list[str], batches: Iterable[list[Row]], delimiter
 def _print_aligned(
     columns: list[str], first: list[Row], rest: Iterable[list[Row]], markdown: bool, right: str
 ) -> None:
-    from rich.cells import cell_len
-
     def show(row: Row) -> list[str]:
         cells = [_for_console(value) for value in row]
         return [_MARKDOWN_SPECIAL.sub(r"\\\g<0>", cell) for cell in cells] if markdown else cells
 
     head, shown = show(columns), [show(row) for row in first]
-    widths = [max(3 * markdown, *map(cell_len, cells)) for cells in zip(head, *shown, strict=True)]
+    widths = [
+        max(3 if markdown else 0, *map(cell_len, cells)) for cells in zip(head, *shown, strict=True)
+    ]
     to_right = [
         name == right or any(type(row[index]) in (int, float) for row in first)
         for index, name in enumerate(columns)

@@ -79,10 +79,10 @@ class _ProgressBar:
 
 
 @contextmanager
-def working_on(db: Path | None) -> Iterator[Corpus]:
+def working_on(db: Path | None, timeout: float | None = None) -> Iterator[Corpus]:
     """The corpus, with its progress shown until the block ends."""
     bar = _ProgressBar()
     try:
-        yield Corpus(db, bar)
+        yield Corpus(db, bar, timeout=timeout)
     finally:
         bar.close()

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from zhdb.base.arrays import Floats, Ints, Points, run_heads, sort_together
+from zhdb.base.arrays import Floats, Ints, Points, pack_fields, run_heads, sort_together
 from zhdb.base.jit import kernel
 from zhdb.text.spans import Spans
 
@@ -83,16 +83,15 @@ def _grow_nodes(words: Spans, codes: NDArray[np.int32]) -> tuple[Ints, Ints, Int
     node_count = 1
     for depth in range(lengths.max()):
         growing = growing[lengths[growing] > depth]
-        edges = (
-            word_nodes[growing] << _CODE_BITS | codes[words.points[words.starts[growing] + depth]]
-        )
+        labels = codes[words.points[words.starts[growing] + depth]]
+        edges = pack_fields([word_nodes[growing], labels], _CODE_BITS)
         edges, ordered = sort_together(edges, growing)
         heads = run_heads(edges)
         word_nodes[ordered] = node_count - 1 + heads.cumsum()
         levels.append(edges[heads])
         node_count += len(levels[-1])
     edges = np.concatenate(levels)
-    return edges >> _CODE_BITS, edges & (1 << _CODE_BITS) - 1, word_nodes
+    return edges >> _CODE_BITS, edges & ((1 << _CODE_BITS) - 1), word_nodes
 
 
 @kernel

@@ -9,7 +9,7 @@ from typing import IO, NamedTuple
 import chardet
 
 from zhdb.base import limits
-from zhdb.errors import ZhdbError
+from zhdb.errors import BadRequestError, NotFoundError, TooLargeError, ZhdbError
 
 DAMAGED = "\ufffd"
 
@@ -36,7 +36,7 @@ class Decoded(NamedTuple):
 
 
 def read_bytes(source: Path | IO[bytes], limit: int = limits.BOOK_BYTES) -> bytes:
-    too_large = ZhdbError(f"it is over the limit of {limit // limits.MIB} MiB; split it")
+    too_large = TooLargeError(f"it is over the limit of {limit // limits.MIB} MiB; split it")
     try:
         if not isinstance(source, Path):
             data = bytearray()
@@ -50,7 +50,8 @@ def read_bytes(source: Path | IO[bytes], limit: int = limits.BOOK_BYTES) -> byte
         with source.open("rb") as file:
             return file.read() if source.is_file() else read_bytes(file, limit)
     except OSError as error:
-        raise ZhdbError(f"it cannot be read ({error.strerror})") from None
+        kind = NotFoundError if isinstance(error, FileNotFoundError) else BadRequestError
+        raise kind(f"it cannot be read ({error.strerror})") from None
 
 
 def checked_encoding(encoding: str | None) -> str | None:
@@ -60,7 +61,7 @@ def checked_encoding(encoding: str | None) -> str | None:
     try:
         "a".encode(encoding)
     except (LookupError, ValueError):
-        raise ZhdbError(
+        raise BadRequestError(
             f"There is no encoding '{encoding}'. Try utf-8, gb18030, big5 or utf-16."
         ) from None
     name = codecs.lookup(encoding).name
@@ -77,17 +78,17 @@ def decode(data: bytes, encoding: str | None = None) -> Decoded:
     )
     kind = found["mime_type"] or "text/plain"
     if not kind.startswith("text/") and kind != "application/octet-stream":
-        raise ZhdbError(f"it is not text but {kind}; save it as plain text")
+        raise BadRequestError(f"it is not text but {kind}; save it as plain text")
     encoding = checked_encoding(encoding) or found["encoding"]
     if encoding is None:
-        raise ZhdbError(
+        raise BadRequestError(
             "it is not text, or stray bytes hide its encoding; if it is text, name the encoding "
             "with --encoding (utf-8, gb18030, big5, cp1252)"
         )
     text = data.decode(encoding, "replace")
     if DAMAGED in text:
         if text.count(DAMAGED) > 3 + len(text) // 20:
-            raise ZhdbError(f"much of it is not {encoding} text; try another --encoding")
+            raise BadRequestError(f"much of it is not {encoding} text; try another --encoding")
         if encoding.startswith("utf-8"):
             text = _SPLIT_CHARACTER.sub(b"\xff", data).decode(encoding, "replace")
         elif encoding in (*_SUPERSETS.values(), "cp950"):
@@ -116,4 +117,4 @@ def read_text(
     try:
         return decode(read_bytes(path or sys.stdin.buffer, limit), encoding).text
     except ZhdbError as error:
-        raise ZhdbError(f"{path or 'Standard input'}: {error}.") from None
+        raise type(error)(f"{path or 'Standard input'}: {error}.") from None

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from lxml import etree
 
 from zhdb.base import limits
-from zhdb.errors import ZhdbError
+from zhdb.errors import BadRequestError, TooLargeError
 from zhdb.formats.decoding import DAMAGED, Decoded, decode
 from zhdb.formats.html import page_text
 
@@ -30,7 +30,9 @@ def read_epub(data: bytes) -> Decoded:
             pages = (archive.read(member) for member in members)
             text = "\n\n".join(_read_page(page) for page in pages if page.strip())
     except _DAMAGE as error:
-        raise ZhdbError(f"it is not a readable EPUB ({error}); save it as plain text") from None
+        raise BadRequestError(
+            f"it is not a readable EPUB ({error}); save it as plain text"
+        ) from None
     return Decoded(text, "epub", text.count(DAMAGED))
 
 
@@ -69,12 +71,14 @@ def _read_xml(archive: zipfile.ZipFile, name: str) -> etree._Element:
 
 def _require_within(members: list[zipfile.ZipInfo], limit: int) -> None:
     if sum(member.file_size for member in members) > limit:
-        raise ZhdbError(f"it unpacks to over the limit of {limit // limits.MIB} MiB; split it")
+        raise TooLargeError(f"it unpacks to over the limit of {limit // limits.MIB} MiB; split it")
 
 
 def _read_page(page: bytes) -> str:
     try:
         markup = decode(page).text
-    except ZhdbError:
-        raise ZhdbError("a page of it is damaged or locked by DRM; save it as plain text") from None
+    except BadRequestError:
+        raise BadRequestError(
+            "a page of it is damaged or locked by DRM; save it as plain text"
+        ) from None
     return page_text(markup)

@@ -2,17 +2,12 @@
 
 import re
 from pathlib import Path
-from typing import NamedTuple
 
-from zhdb.errors import ZhdbError
+from zhdb.errors import BadRequestError
 from zhdb.formats.decoding import read_text
+from zhdb.segment.evaluation import Sentence
 
 _CONLLU_ROW = re.compile(r"^\d+(\t[^\t\n]*){9}$", re.MULTILINE)
-
-
-class Sentence(NamedTuple):
-    text: str
-    words: list[str]
 
 
 def read_gold(path: Path, encoding: str | None = None) -> list[Sentence]:
@@ -22,7 +17,9 @@ def read_gold(path: Path, encoding: str | None = None) -> list[Sentence]:
     else:
         sentences = [_spaced_sentence(line) for line in text.split("\n")]
     if not any(sentence.words for sentence in sentences):
-        raise ZhdbError(f"{path} holds no sentences. Give CoNLL-U, or words divided by spaces.")
+        raise BadRequestError(
+            f"{path} holds no sentences. Give CoNLL-U, or words divided by spaces."
+        )
     return [sentence for sentence in sentences if sentence.words]
 
 

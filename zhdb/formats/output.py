@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from zhdb.errors import ZhdbError
+from zhdb.errors import ConflictError, ZhdbError
 
 _SQLITE_MAGIC = b"SQLite format 3\0"
 
@@ -21,7 +21,9 @@ def replacing(path: Path) -> Iterator[Path]:
         if target.exists():
             with target.open("rb") as file:
                 if file.read(len(_SQLITE_MAGIC)) == _SQLITE_MAGIC:
-                    raise ZhdbError(f"{path} is a database, and stays. Name another file to write.")
+                    raise ConflictError(
+                        f"{path} is a database, and stays. Name another file to write."
+                    )
         draft = target.with_name(f".zhdb-{os.urandom(6).hex()}.part")
         try:
             draft.touch()

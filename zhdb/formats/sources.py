@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from zhdb.errors import ZhdbError
+from zhdb.errors import BadRequestError
 from zhdb.formats.decoding import Decoded, decode, read_bytes
+from zhdb.formats.epub import read_epub
 
 BOOK_SUFFIXES = (".txt", ".text", ".epub")
 
@@ -37,11 +38,9 @@ class Source:
 
     def read(self, encoding: str | None) -> Decoded:
         if self.problem:
-            raise ZhdbError(self.problem)
+            raise BadRequestError(self.problem)
         data = read_bytes(self.path or sys.stdin.buffer)
         if self.path and self.path.suffix.lower() == ".epub":
-            from zhdb.formats.epub import read_epub
-
             return read_epub(data)
         return decode(data, encoding)
 
@@ -51,13 +50,12 @@ def storable(name: str) -> str:
     return name.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
 
 
-def find_sources(paths: Iterable[str | os.PathLike[str]]) -> tuple[list[Source], list[str]]:
+def find_sources(paths: Iterable[Path | None]) -> tuple[list[Source], list[str]]:
     """The books at `paths`, and the names of the files passed over inside folders."""
     sources: list[Source] = []
     passed_over: list[str] = []
-    for given in paths:
-        path = Path(given).expanduser()
-        if str(given) == "-":
+    for path in paths:
+        if path is None:
             sources.append(Source(None))
         elif path.is_dir():
             found, others = _search_folder(path)

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from zhdb.base import limits
 from zhdb.dictionary.entries import Listed, checked_entry
-from zhdb.errors import ZhdbError
+from zhdb.errors import BadRequestError, TooLargeError
 
 _NUMBER = "|".join(
     (
@@ -34,7 +34,7 @@ _LONGEST_LINE = 10_000
 def parse_line(line: str, columns: list[str], is_rime: bool) -> Iterator[Listed]:
     """`columns` has each cell's role, where a header has named them."""
     if len(line) > _LONGEST_LINE:
-        raise ZhdbError(f"the word is over the limit of {limits.WORD_LENGTH} characters")
+        raise TooLargeError(f"the word is over the limit of {limits.WORD_LENGTH} characters")
     if "[" in line and (match := _CEDICT.fullmatch(line.strip())):
         for form in dict.fromkeys(match.groups()):
             yield checked_entry(form, None, None)
@@ -44,7 +44,9 @@ def parse_line(line: str, columns: list[str], is_rime: bool) -> Iterator[Listed]
         word, frequency, pos = _spaced_fields(line, columns)
     elif columns:
         if any(cells[len(columns) :]) and not is_rime:
-            raise ZhdbError("it has more cells than the header; quote a cell that holds a comma")
+            raise BadRequestError(
+                "it has more cells than the header; quote a cell that holds a comma"
+            )
         word, frequency, pos = _named_fields(cells, columns)
     else:
         word, frequency, pos = _unnamed_fields([cell for cell in cells if cell], line)
@@ -69,7 +71,7 @@ def _cells(line: str) -> list[str] | None:
         reader = csv.reader([line], delimiter=delimiter, skipinitialspace=True, strict=True)
         cells = next(reader) if '"' in line else line.split(delimiter)
     except csv.Error:
-        raise ZhdbError("its quotation marks do not pair up") from None
+        raise BadRequestError("its quotation marks do not pair up") from None
     return [cell.strip() for cell in cells]
 
 
@@ -84,7 +86,9 @@ def _spaced_fields(line: str, columns: list[str]) -> tuple[str, str, str]:
         return _named_fields(cells, columns)
     match = _SPACED.fullmatch(" ".join(cells))
     if not match or _SEVERAL_FIELDS.search(match[1]):
-        raise ZhdbError("expected a word, then a whole number and a part of speech, both optional")
+        raise BadRequestError(
+            "expected a word, then a whole number and a part of speech, both optional"
+        )
     return match[1], match[2] or "", match[3] or match[4] or ""
 
 
@@ -96,9 +100,11 @@ def _unnamed_fields(cells: list[str], line: str) -> tuple[str, str, str]:
     tags = [cell for cell in rest if _WHOLE_TAG.fullmatch(cell)]
     numbers = [cell for cell in rest if cell not in tags]
     if word.isdigit() and not numbers:
-        raise ZhdbError("it has a number where the word should be")
+        raise BadRequestError("it has a number where the word should be")
     if len(tags) > 1 or any(f"{number}\t" in line for number in numbers[:-1]):
-        raise ZhdbError("its columns are unclear; add a header row that names word and frequency")
+        raise BadRequestError(
+            "its columns are unclear; add a header row that names word and frequency"
+        )
     return word, ",".join(numbers), "".join(tags)
 
 
@@ -106,6 +112,6 @@ def _frequency(cell: str) -> int | None:
     if not cell:
         return None
     if not WHOLE_NUMBER.fullmatch(cell) or len(cell) > 30:
-        raise ZhdbError(f"the frequency '{cell[:30]}' is not a whole number")
+        raise BadRequestError(f"the frequency '{cell[:30]}' is not a whole number")
     number = cell if cell.isdigit() else Decimal(re.sub(r"[,'’\s]", "", cell))
     return int(number)

@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 from zhdb.dictionary.entries import INVISIBLES, Listed
-from zhdb.errors import ZhdbError
+from zhdb.errors import BadRequestError
 from zhdb.formats.decoding import read_text
 from zhdb.formats.word_list_lines import WHOLE_NUMBER, parse_line
 
@@ -23,8 +23,8 @@ def read_dictionary(path: Path, encoding: str | None = None) -> list[Listed]:
     text = read_text(path, encoding)
     try:
         return parse_dictionary(text)
-    except ZhdbError as error:
-        raise ZhdbError(f"{path}: {error} Nothing was imported.") from None
+    except BadRequestError as error:
+        raise type(error)(f"{path}: {error} Nothing was imported.") from None
 
 
 def parse_dictionary(text: str) -> list[Listed]:
@@ -43,13 +43,13 @@ def parse_dictionary(text: str) -> list[Listed]:
     for number, line in lines[header_end:]:
         try:
             entries += parse_line(line, columns, is_rime)
-        except ZhdbError as error:
-            hint = "; if it is a header, start it with #" * (number == lines[0][0])
-            raise ZhdbError(f"line {number} ('{line[:40]}'): {error}{hint}.") from None
+        except BadRequestError as error:
+            hint = "; if it is a header, start it with #" if number == lines[0][0] else ""
+            raise type(error)(f"line {number} ('{line[:40]}'): {error}{hint}.") from None
     if _ends_with_total(entries):
         entries.pop()
     if not entries:
-        raise ZhdbError("it lists no words.")
+        raise BadRequestError("it lists no words.")
     return _sum_readings(entries) if is_rime else entries
 
 

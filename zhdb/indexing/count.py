@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from zhdb.base.arrays import Ints, Stream, sort_together
+from zhdb.base.arrays import Ints, Stream, pack_fields, sort_together
 from zhdb.stats.ngrams import Change, count_changes
+from zhdb.text.intern import intern
 from zhdb.text.spans import Spans, Speller
 
 
@@ -13,11 +14,9 @@ def pool_words(vocabularies: Sequence[Spans]) -> tuple[Spans, list[Ints]]:
     """The distinct words of several books, and for each book which of them its words are."""
     if not vocabularies:  # a removal need not wait for Numba to load
         return Spans.of([]), []
-    from zhdb.text.intern import intern
-
     words, numbers = intern(Spans.chain(*vocabularies))
     # By their first two characters, so that the store walks its index of words nearly in order.
-    keys = words.firsts.astype(np.int64) << 21 | words.points[words.starts + 1]
+    keys = pack_fields([words.firsts, words.points[words.starts + 1]], 21)
     order = sort_together(keys, np.arange(len(words)))[1]
     ranks = np.empty(len(words), np.int32)
     ranks[order] = np.arange(len(words))

@@ -2,25 +2,28 @@
 
 import hashlib
 import itertools
-import os
 from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from sqlalchemy import Connection
+
 from zhdb.base import limits
 from zhdb.base.progress import Progress, notes
 from zhdb.base.threads import map_ahead
-from zhdb.errors import ZhdbError
+from zhdb.errors import BadRequestError, ConflictError, ZhdbError
 from zhdb.formats.decoding import DAMAGED, Decoded, checked_encoding
 from zhdb.formats.sources import Source, find_sources, storable
-from zhdb.indexing.analyse import Analysis, Analyzer
-from zhdb.indexing.edit import create_store
-from zhdb.indexing.writer import Writer, writing
+from zhdb.indexing.analyse import Analyzer
+from zhdb.indexing.writer import NewStore, Writer, writing
 from zhdb.rows import Ingested, IngestError
 from zhdb.settings import SettingChanges, Settings
 from zhdb.store import books
+from zhdb.store.compiled import load_tables
 from zhdb.store.connection import Store
+from zhdb.store.state import read_state
+from zhdb.text.tokenized import Analysis
 
 _BYTES_PER_TRANSACTION = 300 * limits.MIB  # the most work that an interruption can undo
 _NAMES_SHOWN = 3
@@ -44,20 +47,20 @@ def text_digest(text: str) -> str:
 
 def ingest(
     store: Store,
-    paths: Iterable[str | os.PathLike[str]],
+    paths: Iterable[Path | None],
     options: Options,
     changes: SettingChanges,
     progress: Progress,
 ) -> list[Ingested]:
-    create = partial(create_store, settings=Settings().changed(changes))
+    new = NewStore(Settings().changed(changes))
     checked_encoding(options.encoding)
     sources, passed_over = find_sources(paths)
     if options.name is not None:
         if len(sources) != 1 or not options.name.strip():
-            raise ZhdbError("--name gives one book a name. Give it one file and a name.")
+            raise BadRequestError("--name gives one book a name. Give it one file and a name.")
         options = options._replace(name=storable(options.name))
     if others := [name for name in passed_over if not Path(name).name.startswith(store.path.name)]:
-        more = f" and {len(others) - _NAMES_SHOWN:,} more" * (len(others) > _NAMES_SHOWN)
+        more = f" and {len(others) - _NAMES_SHOWN:,} more" if len(others) > _NAMES_SHOWN else ""
         notes.info(
             f"Passed over, as neither .txt nor .epub: {', '.join(others[:_NAMES_SHOWN])}{more}."
         )
@@ -65,7 +68,7 @@ def ingest(
     if all(source.problem for source in sources):  # a mistyped path must not create a store
         outcomes = [Ingested(source.label, "failed", reason=source.problem) for source in sources]
     for batch in _batches(sources[len(outcomes) :]):
-        with writing(store, progress, create) as writer:
+        with writing(store, progress, new) as writer:
             _require_settings(writer.state.settings, changes)
             read = partial(_read, writer.analyzer(), books.read_digests(writer.connection), options)
             results = map_ahead(read, batch, lambda source: source.size)
@@ -75,6 +78,19 @@ def ingest(
     if any(outcome.status == "failed" for outcome in outcomes):
         raise IngestError(outcomes)
     return outcomes
+
+
+def analyse_file(connection: Connection, path: Path | None, encoding: str | None) -> Analysis:
+    """The file as an ingest would cut it. Nothing is stored."""
+    source, state = Source(path), read_state(connection)
+    try:
+        text = source.read(encoding).text
+    except ZhdbError as error:
+        raise type(error)(f"{source.label}: {error}.") from None
+    analysis = Analyzer(state.settings, load_tables(connection, state)).analyse(text)
+    if not analysis.words:
+        raise BadRequestError(f"{source.label} has no countable text.")
+    return analysis
 
 
 def _batches(sources: list[Source]) -> Iterator[list[Source]]:
@@ -92,7 +108,7 @@ def _batches(sources: list[Source]) -> Iterator[list[Source]]:
 
 def _require_settings(stored: Settings, changes: SettingChanges) -> None:
     if (asked := stored.changed(changes)) != stored:
-        raise ZhdbError(
+        raise ConflictError(
             f"This store counts with {stored}, not {asked}. "
             "Leave the settings out, or change them for every book with `zhdb rebuild`."
         )
@@ -164,6 +180,8 @@ def _refusal(earlier: list[books.Stored]) -> str:
 def _free_name(writer: Writer, source: Source) -> str:
     stem, folder = source.stem, Path(source.location or "").parent.name
     names = itertools.chain(
-        [stem], [f"{stem} ({folder})"] * bool(folder), (f"{stem} ({n})" for n in itertools.count(2))
+        [stem],
+        [f"{stem} ({folder})"] if folder else [],
+        (f"{stem} ({n})" for n in itertools.count(2)),
     )
     return next(name for name in names if not books.books_with(writer.connection, "name", name))

@@ -1,10 +1,11 @@
 """The one write path: to add, replace, remove or recount is to make a signed change in counts."""
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 import numpy as np
 from sqlalchemy import Connection
@@ -12,21 +13,30 @@ from sqlalchemy import Connection
 from zhdb.base.arrays import Stream
 from zhdb.base.progress import Progress, notes
 from zhdb.base.threads import map_ahead, run_ahead
+from zhdb.dictionary.entries import BASE, JIEBA, Listed
+from zhdb.dictionary.jieba_data import default_dictionary
+from zhdb.dictionary.merging import Edit, as_base
+from zhdb.indexing.analyse import Analyzer
 from zhdb.indexing.count import count_both_units, pool_words
+from zhdb.segment.tables import Language, Tables, compile_language
 from zhdb.segment.version import analysis_version
 from zhdb.settings import Settings
-from zhdb.store import books, counts, vocabulary
+from zhdb.store import books, compiled, counts, entries, vocabulary
 from zhdb.store.connection import Store, driver
 from zhdb.store.state import State, find_state, read_state, write_state
 from zhdb.text.spans import Spans
-
-if TYPE_CHECKING:  # these load Numba, which a removal does not need
-    from zhdb.indexing.analyse import Analysis, Analyzer
-    from zhdb.store.compiled import Compiled
+from zhdb.text.tokenized import Analysis
 
 # Books are merged before they are written, so that each row is written once. This bounds memory.
 _MOST_PENDING_TOKENS = 70_000_000
 _CHANGES_AHEAD = 36
+
+
+class NewStore(NamedTuple):
+    """What to start from, if the store does not exist yet."""
+
+    settings: Settings = Settings()
+    dictionary: Sequence[Listed] | None = None  # else jieba's
 
 
 class Writer:
@@ -43,17 +53,37 @@ class Writer:
         self._pending_tokens = 0
 
     @cached_property
-    def compiled(self) -> "Compiled":
-        from zhdb.store.compiled import load_compiled
+    def tables(self) -> Tables:
+        return compiled.load_tables(self.connection, self.state)
 
-        return load_compiled(self.connection, self.state)
+    def analyzer(self) -> Analyzer:
+        return Analyzer(self.state.settings, self.tables)
 
-    def analyzer(self) -> "Analyzer":
-        from zhdb.indexing.analyse import Analyzer
+    def create(self, new: NewStore) -> None:
+        self.is_new, self.state = True, replace(self.state, settings=new.settings)
+        default = default_dictionary()
+        with ThreadPoolExecutor(1) as executor:
+            language = executor.submit(compile_language, default)
+            is_default = new.dictionary is None
+            self.set_base(
+                Edit(JIEBA, *default) if is_default else as_base(new.dictionary or (), BASE)
+            )
+        self.tables = compiled.compile_stored(self.connection, self.state, language.result())
+        compiled.write_arrays(self.connection, self.tables.arrays())
 
-        return Analyzer(self.state.settings, self.compiled)
+    def set_base(self, base: Edit) -> None:
+        """Make these entries the whole dictionary."""
+        entries.clear_entries(self.connection)
+        entries.save_entries(self.connection, *base)
+        repeated = sum(base.frequencies) - entries.total_frequency(self.connection)
+        self.state = replace(self.state, repeated_frequency=repeated)
 
-    def add(self, book_id: int, analysis: "Analysis") -> None:
+    def compile(self, stored_language: Language | None = None) -> None:
+        """Bring the stored tables up to date with the entries."""
+        self.tables = compiled.compile_stored(self.connection, self.state, stored_language)
+        compiled.write_arrays(self.connection, self.tables.arrays(stored_language is None))
+
+    def add(self, book_id: int, analysis: Analysis) -> None:
         self._added[book_id] = analysis
         self._count_pending(analysis.tokenized.stream)
 
@@ -93,7 +123,7 @@ class Writer:
         del tokenized, new_words, old_words
         counts.apply_changes(connection, changes, self.progress)
 
-    def recount(self, analyse: Callable[[str], "Analysis | None"]) -> None:
+    def recount(self, analyse: Callable[[str], Analysis | None]) -> None:
         """Analyse every book again, and change those that differ. None means that one cannot."""
         stored = books.find_books(self.connection)
         texts = (books.read_text(self.connection, book.id) for book in stored)
@@ -106,19 +136,15 @@ class Writer:
                 if not analysis.words:
                     notes.warning(f"Nothing in {book.name} is counted under these settings.")
 
-    def _is_current(self, book_id: int, analysis: "Analysis") -> bool:
+    def _is_current(self, book_id: int, analysis: Analysis) -> bool:
         book = analysis.tokenized
-        lessons = (set(book.found), set(book.glued))
         marks = books.read_marks(self.connection, book_id)
-        return marks == book.marks and books.read_lessons(self.connection, book_id) == lessons
+        return marks == book.marks and books.read_learned(self.connection, book_id) == book.learned
 
     def rebuild(self, settings: Settings) -> None:
         """Trust nothing but the books' text and the dictionary's entries."""
-        from zhdb.store.compiled import compile_dictionary, save_compiled
-
         self.state = replace(self.state, settings=settings, analysis=analysis_version())
-        self.compiled = compile_dictionary(self.connection, self.state.surplus)
-        save_compiled(self.connection, *self.compiled)
+        self.compile()
         counts.clear(self.connection)
         self._start_batch()
         self.recount(self.analyzer().analyse)
@@ -128,16 +154,15 @@ class Writer:
 def writing(
     store: Store,
     progress: Progress,
-    create: Callable[[Writer], None] | None = None,
+    new: NewStore | None = None,
     recount_if_stale: bool = True,
 ) -> Iterator[Writer]:
-    """A transaction on an up-to-date store. `create` fills in a store that does not exist yet."""
-    with store.writing(create is not None) as connection:
-        state = find_state(connection) if create else read_state(connection)
+    """A transaction on an up-to-date store. Without `new`, the store must exist."""
+    with store.writing(create=new is not None) as connection:
+        state = find_state(connection) if new else read_state(connection)
         writer = Writer(connection, state or State(Settings(), analysis_version(), 0), progress)
-        if state is None and create is not None:
-            writer.is_new = True
-            create(writer)
+        if state is None and new is not None:
+            writer.create(new)
         elif writer.state.analysis != analysis_version() and recount_if_stale:
             notes.info("Another version of zhdb made these counts. Recounting first.")
             writer.rebuild(writer.state.settings)

@@ -1,10 +1,9 @@
-"""Entropy tables: from the stored histograms where they suffice, else from the stored streams."""
+"""`entropy`: from the stored histograms where they suffice, else from the stored streams."""
 
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ from sqlalchemy import Connection
 from zhdb.base.arrays import Stream
 from zhdb.base.progress import Progress, notes
 from zhdb.base.threads import Item, map_ahead
-from zhdb.query import held_out as predicting
+from zhdb.query.held_out import predict, with_figures, with_new_text
 from zhdb.query.streams import load_streams
 from zhdb.rows import Entropy
 from zhdb.stats.entropy import (
@@ -24,9 +23,9 @@ from zhdb.stats.entropy import (
     joint_entropy,
 )
 from zhdb.stats.equal_size import windowed_entropies
-from zhdb.stats.ngrams import number_grams
+from zhdb.stats.ngrams import STORED_ORDERS, number_grams
 from zhdb.store import books, counts
-from zhdb.store.schema import STORED_ORDERS
+from zhdb.text.tokenized import Analysis
 
 _SPARSE_SHARE = 0.1  # of tokens seen once; by Good-Turing, the mass that the sample has missed
 _FEWEST_TOKENS = 100
@@ -41,11 +40,10 @@ class Question(NamedTuple):
     by_book: bool = False
     size: int | None = None
     held_out: bool = False
-    against: Path | None = None
-    encoding: str | None = None
+    against: Analysis | None = None
 
 
-def measure(connection: Connection, question: Question, progress: Progress) -> list[Entropy]:
+def entropy(connection: Connection, question: Question, progress: Progress) -> list[Entropy]:
     chosen = books.find_books(connection, question.books)
     is_stored = not (question.books or question.by_book) and question.max_order in STORED_ORDERS
     predicts = question.held_out or question.against is not None
@@ -60,9 +58,7 @@ def measure(connection: Connection, question: Question, progress: Progress) -> l
     streams = load_streams(connection, question.books)
     new_text = None
     if question.against is not None:
-        streams, new_text = predicting.with_new_text(
-            connection, streams, question.against, question.encoding
-        )
+        streams, new_text = with_new_text(streams, question.against)
     groups = [[book] for book in chosen if book.words] if question.by_book else [chosen]
     sizes = {unit: question.size or _equal_size(chosen, unit) for unit in question.units}
     jobs = [(group, unit) for group in groups for unit in question.units]
@@ -83,8 +79,8 @@ def measure(connection: Connection, question: Question, progress: Progress) -> l
             rows = _rows(name, group, unit, ticking(_counted(stream, question.max_order)))
             rows = _at_equal_size(rows, stream, sizes[unit]) if question.by_book else rows
         if predicts:
-            figures = predicting.predict(streams, words, new_text, unit, question.max_order)
-            rows = predicting.with_figures(rows, list(ticking(figures)))
+            figures = predict(streams, words, new_text, unit, question.max_order)
+            rows = with_figures(rows, list(ticking(figures)))
         return rows
 
     def ticking(items: Iterable[Item]) -> Iterator[Item]:
@@ -109,9 +105,7 @@ def _stored(
 ) -> list[Entropy]:
     def tallies(n: int) -> tuple[Histogram, Histogram]:
         ngrams = counts.read_histogram(connection, unit, n)
-        if n == 1:
-            return ngrams, histogram(np.array([ngrams.tokens]))
-        return ngrams, counts.read_histogram(connection, unit, n - 1, "continued")
+        return ngrams, counts.read_context_histogram(connection, unit, n)
 
     return _rows(None, chosen, unit, map(tallies, range(1, question.max_order + 1)))
 

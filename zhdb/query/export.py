@@ -1,9 +1,8 @@
-"""The SQL views as CSV or Parquet files, a batch of rows at a time."""
+"""`export`: the SQL views as CSV or Parquet files, a batch of rows at a time."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
@@ -12,16 +11,13 @@ from sqlalchemy import Connection
 
 from zhdb.base.progress import Progress
 from zhdb.base.threads import run_ahead
-from zhdb.errors import ZhdbError, require_choice
+from zhdb.errors import ZhdbError
 from zhdb.formats.output import replacing
-from zhdb.store import counts, views
-from zhdb.store.schema import COUNTS, VIEWS
-from zhdb.store.vocabulary import read_spellings
+from zhdb.parameters import require_choice
+from zhdb.store.views import VIEW_NAMES, Coded, read_view, view_columns
 from zhdb.text.escaping import FORMULA_START
 
-FORMATS = ("csv", "parquet")
-
-_NGRAM_VIEWS = {table.view.name: key for key, table in COUNTS.items()}
+_ARROW_TYPES = {str: pa.string(), int: pa.int64()}
 
 
 def export(
@@ -31,37 +27,29 @@ def export(
     names: Sequence[str] | None,
     progress: Progress,
 ) -> list[Path]:
-    require_choice("export format", format, FORMATS)
     for name in names or ():
-        require_choice("view", name, VIEWS)
+        require_choice("view", name, VIEW_NAMES)
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise ZhdbError(f"The folder {folder} cannot be made: {error.strerror}.") from None
-    paths = [folder / f"{name}.{format}" for name in names or VIEWS]
+    paths = [folder / f"{name}.{format}" for name in names or VIEW_NAMES]
     for done, path in enumerate(paths):
         progress("Exporting", done / len(paths))
-        types = {str: pa.string(), int: pa.int64()}
-        schema = pa.schema((c.name, types[c.type.python_type]) for c in VIEWS[path.stem].columns)
-        batches = (pa.record_batch(columns, schema) for columns in _batches(connection, path.stem))
+        schema = pa.schema({n: _ARROW_TYPES[kind] for n, kind in view_columns(path.stem).items()})
+        write = _write_csv if format == "csv" else _write_parquet
         with replacing(path) as draft:
-            (_write_csv if format == "csv" else _write_parquet)(
-                draft, schema, run_ahead(batches, 2)
-            )
+            write(draft, schema, run_ahead(_batches(connection, path.stem, schema), 2))
     return paths
 
 
-def _batches(connection: Connection, view: str) -> Iterator[Sequence[object]]:
-    if view not in _NGRAM_VIEWS:
-        yield from views.read_view(connection, view)
-        return
-    # Arrow looks up the text of millions of ids far faster than the view's joins do.
-    unit, n = _NGRAM_VIEWS[view]
-    ids, texts = read_spellings(connection, unit)
-    spellings, indexes = pa.array(texts, pa.string()), np.zeros(ids.max(initial=0) + 1, np.int32)
-    indexes[ids] = np.arange(len(ids))
-    for tokens, uses in counts.read_ngrams(connection, unit, n):
-        yield [*(spellings.take(indexes[place]) for place in tokens), uses]
+def _batches(connection: Connection, view: str, schema: pa.Schema) -> Iterator[pa.RecordBatch]:
+    texts = None
+    for columns in read_view(connection, view):
+        if texts is None and isinstance(columns[0], Coded):
+            texts = pa.array(columns[0].texts, pa.string())
+        decoded = [pc.take(texts, c.indexes) if isinstance(c, Coded) else c for c in columns]
+        yield pa.record_batch(decoded, schema)
 
 
 def _write_parquet(path: Path, schema: pa.Schema, batches: Iterator[pa.RecordBatch]) -> None:

@@ -2,36 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
-from sqlalchemy import Connection
 
 from zhdb.base.arrays import BOUNDARY, Ints, Stream
-from zhdb.errors import ZhdbError
 from zhdb.query.streams import Streams
 from zhdb.rows import Entropy
 from zhdb.stats import held_out
 from zhdb.stats.held_out import CrossEntropy, Sample
-from zhdb.store.state import read_state
+from zhdb.text.tokenized import Analysis
 
 
-def with_new_text(
-    connection: Connection, streams: Streams, path: Path, encoding: str | None
-) -> tuple[Streams, Stream]:
-    """The file's stream, cut as an ingest would cut it, and `streams` with its new words added."""
-    from zhdb.formats.sources import Source
-    from zhdb.indexing.analyse import Analyzer
-    from zhdb.store.compiled import load_compiled
-
-    try:
-        text = Source(None if str(path) == "-" else path).read(encoding).text
-    except ZhdbError as error:
-        raise ZhdbError(f"{path}: {error}.") from None
-    state = read_state(connection)
-    analysis = Analyzer(state.settings, load_compiled(connection, state)).analyse(text)
-    if not analysis.words:
-        raise ZhdbError(f"{path} has no countable text.")
+def with_new_text(streams: Streams, analysis: Analysis) -> tuple[Streams, Stream]:
+    """`streams` with the text's new words added, and the text as a stream of their ids."""
     ids = {word: number for number, word in enumerate(streams.words, 1)}
     new_ids = np.array([ids.setdefault(word, len(ids) + 1) for word in analysis.words.strings()])
     return Streams(list(ids), streams.by_book), analysis.tokenized.with_ids(new_ids).stream

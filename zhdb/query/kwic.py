@@ -1,4 +1,4 @@
-"""Key word in context."""
+"""`kwic`: key word in context."""
 
 import bisect
 import heapq
@@ -11,17 +11,12 @@ import numpy as np
 from sqlalchemy import Connection
 
 from zhdb.base.arrays import BOUNDARY
-from zhdb.errors import ZhdbError
+from zhdb.query.terms import query_ids
 from zhdb.rows import Concordance, Context
 from zhdb.stats.association import find_sequence
 from zhdb.store import books
-from zhdb.store.state import read_state
-from zhdb.store.vocabulary import find_ids
 from zhdb.text.chapters import find_chapters
-from zhdb.text.characters import plain
-from zhdb.text.marks import unpack_marks
-
-SORTS = ("position", "left", "right")
+from zhdb.text.tokenized import unpack_marks
 
 
 class _Hits(NamedTuple):
@@ -38,24 +33,6 @@ class _Hit(NamedTuple):
     start: int
     end: int
     text: str
-
-
-def as_counted(connection: Connection, text: str) -> str:
-    """What a user typed, in the form in which the store counts it."""
-    if text and read_state(connection).settings.script == "simplified":
-        from zhdb.text.script import simplify
-
-        text = simplify(text)
-    return plain(text)
-
-
-def query_ids(connection: Connection, query: str) -> list[int] | None:
-    """The query as a sequence of the corpus's words, or None if it is not one."""
-    query = " ".join(as_counted(connection, query).split())
-    if not query:
-        raise ZhdbError("The query is empty. Give a word or a phrase.")
-    whole, *parts = find_ids(connection, [query, *query.split()]).tolist()
-    return [whole] if whole else parts if all(parts) else None
 
 
 def kwic(

@@ -1,4 +1,4 @@
-"""Every figure in the report, read from one state of the store."""
+"""`report`: every figure in it, read from one state of the store."""
 
 from dataclasses import dataclass
 
@@ -6,17 +6,16 @@ from sqlalchemy import Connection
 
 from zhdb.base.arrays import Ints
 from zhdb.base.progress import Progress
-from zhdb.errors import ZhdbError
+from zhdb.errors import ConflictError
+from zhdb.parameters import UNITS
 from zhdb.query.discover import discover
-from zhdb.query.entropy import Question, measure
+from zhdb.query.entropy import Question, entropy
 from zhdb.query.streams import load_streams
-from zhdb.query.top import top
+from zhdb.query.top import TokenFilter, top
 from zhdb.rows import Book, Discovery, Entropy, Ngram
 from zhdb.stats.growth import counts_by_rank, vocabulary_growth
-from zhdb.stats.ngrams import TokenFilter
-from zhdb.store import books, counts
-from zhdb.store import entries as dictionary
-from zhdb.store.schema import STORED_ORDERS, UNITS
+from zhdb.stats.ngrams import STORED_ORDERS
+from zhdb.store import books, counts, entries
 from zhdb.store.state import State, read_state
 
 _MAX_ORDER = 5
@@ -41,14 +40,14 @@ class Overview:
 def gather(connection: Connection, title: str, progress: Progress) -> Overview:
     stored = books.list_books(connection)
     if not any(book.words for book in stored):
-        raise ZhdbError("There is too little text to report on. Add some with `zhdb ingest`.")
+        raise ConflictError("There is too little text to report on. Add some with `zhdb ingest`.")
     return Overview(
         title,
         read_state(connection),
-        dictionary.count_sources(connection),
+        entries.count_sources(connection),
         stored,
-        measure(connection, Question(UNITS, _MAX_ORDER, held_out=True), progress),
-        measure(connection, Question(UNITS, 1, by_book=True), progress),
+        entropy(connection, Question(UNITS, _MAX_ORDER, held_out=True), progress),
+        entropy(connection, Question(UNITS, 1, by_book=True), progress),
         {unit: counts_by_rank(counts.read_histogram(connection, unit, 1)) for unit in UNITS},
         _growth(connection),
         {

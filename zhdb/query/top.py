@@ -1,35 +1,39 @@
-"""The most frequent n-grams."""
+"""`top`: the most frequent n-grams, from the count tables where they serve, else from streams."""
 
-import os
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+import heapq
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 from sqlalchemy import Connection
 
-from zhdb.base.arrays import Ints
-from zhdb.query.kwic import as_counted
+from zhdb.base.arrays import Flags, Ints, positions_in
 from zhdb.query.streams import load_streams
+from zhdb.query.terms import as_counted
 from zhdb.rows import Ngram
 from zhdb.stats.association import deviation_of_proportions
-from zhdb.stats.ngrams import TokenFilter, number_grams
+from zhdb.stats.ngrams import STORED_ORDERS, number_grams
 from zhdb.store import books, counts, frequencies
-from zhdb.store.schema import STORED_ORDERS
-from zhdb.store.vocabulary import find_ids
+from zhdb.store.vocabulary import find_ids, spell_ids
 
-_FIRST_SIFTING = 4096  # n-grams whose text is made at a time, when that text is filtered
+_ROWS_PER_STEP = 4096  # n-grams whose text is made at a time
+_WIDENING = 16  # how much further down the ranks to look, when a filter leaves too few
+
+Ranked = list[tuple[str, int]]
+Spell = Callable[[Ints], list[str]]  # from token ids to their text
+
+
+class TokenFilter(NamedTuple):
+    stopwords: frozenset[str] = frozenset()  # no token may be one
+    min_length: int = 1  # of each token
+    contains: str = ""  # the n-gram as it is shown holds this
 
 
 def make_filter(
-    connection: Connection,
-    stopwords: str | os.PathLike[str] | Iterable[str],
-    min_length: int,
-    contains: str,
+    connection: Connection, stopwords: Iterable[str], min_length: int, contains: str
 ) -> TokenFilter:
-    if isinstance(stopwords, str | os.PathLike):
-        from zhdb.formats.decoding import read_text
-
-        stopwords = read_text(Path(stopwords)).split("\n")
     counted = as_counted(connection, "\n".join([contains, *stopwords])).split("\n")
     return TokenFilter(frozenset(word.strip() for word in counted[1:]), min_length, counted[0])
 
@@ -43,7 +47,7 @@ def top(
     wanted: TokenFilter,
 ) -> list[Ngram]:
     if names is None and n in STORED_ORDERS:
-        ranked = frequencies.top_ngrams(connection, unit, n, limit, wanted)
+        ranked = _top_of_tables(connection, unit, n, limit, wanted)
         total = counts.read_histogram(connection, unit, n).tokens
     else:
         ranked, total = _top_of_streams(connection, unit, n, limit, names, wanted)
@@ -52,6 +56,101 @@ def top(
         return [Ngram(*row) for row in rows]
     spread = _spread(connection, [word for word, _ in ranked], books.find_books(connection, names))
     return [Ngram(*row, *more) for row, more in zip(rows, spread, strict=True)]
+
+
+def _top_of_tables(
+    connection: Connection, unit: str, n: int, limit: int | None, wanted: TokenFilter
+) -> Ranked:
+    """The histogram says how low a count must be let in, unless the filter throws those out."""
+    spell, rank, tried = partial(spell_ids, connection, unit=unit), limit, None
+    while True:
+        lowest = counts.count_at_rank(connection, unit, n, rank)
+        if lowest != tried:
+            batches = counts.read_ngrams(connection, unit, n, lowest)
+            bests = [_best(*batch, spell, unit, wanted, limit) for batch in batches]
+            ranked = list(islice(heapq.merge(*bests, key=lambda row: (-row[1], row[0])), limit))
+        if lowest == 1 or rank is None or len(ranked) == limit:
+            return ranked
+        rank, tried = _WIDENING * rank, lowest
+
+
+def _top_of_streams(
+    connection: Connection,
+    unit: str,
+    n: int,
+    limit: int | None,
+    names: Sequence[str] | None,
+    wanted: TokenFilter,
+) -> tuple[Ranked, int]:
+    streams = load_streams(connection, names)
+    stream = streams.as_unit(streams.joined(), unit)
+    for grams in number_grams(stream, n):
+        starts, found = grams.starts[grams.heads], grams.counts
+    total = int(found.sum())
+    if limit and limit < len(found) and wanted == TokenFilter():
+        is_high = found >= np.partition(found, -limit)[-limit]
+        starts, found = starts[is_high], found[is_high]
+
+    def spell(ids: Ints) -> list[str]:
+        return [streams.words[i - 1] if unit == "word" else chr(i) for i in ids.tolist()]
+
+    tokens = [stream[offset:].take(starts) for offset in range(n)]
+    return _best(tokens, found, spell, unit, wanted, limit), total
+
+
+def _best(
+    tokens: list[Ints], found: Ints, spell: Spell, unit: str, wanted: TokenFilter, limit: int | None
+) -> Ranked:
+    """The most frequent of these n-grams that pass the filter, with ties in code-point order."""
+    texts, tokens = _in_text_order(tokens, spell)
+    kept = np.flatnonzero(_may_pass(texts, tokens, unit, wanted))
+    joiner = " " if unit == "word" else ""
+    ranked: Ranked = []
+    for some in _in_rank_order(kept, found, tokens):
+        rows = zip(*(place[some].tolist() for place in tokens), strict=True)
+        ngrams = (joiner.join([texts[token] for token in row]) for row in rows)
+        ranked += [
+            r for r in zip(ngrams, found[some].tolist(), strict=True) if wanted.contains in r[0]
+        ]
+        if limit is not None and len(ranked) >= limit:
+            break
+    return ranked[:limit]
+
+
+def _in_text_order(tokens: list[Ints], spell: Spell) -> tuple[list[str], list[Ints]]:
+    """The tokens' distinct texts, sorted, and the tokens as indexes into those."""
+    is_used = np.zeros(max(int(place.max(initial=0)) for place in tokens) + 1, np.bool_)
+    for place in tokens:
+        is_used[place] = True
+    ids = np.flatnonzero(is_used)
+    texts = spell(ids)
+    order = sorted(range(len(texts)), key=texts.__getitem__)
+    indexes = np.zeros(len(is_used), np.int32)
+    indexes[ids[order]] = np.arange(len(ids))
+    return [texts[index] for index in order], [indexes.take(place) for place in tokens]
+
+
+def _may_pass(texts: list[str], tokens: list[Ints], unit: str, wanted: TokenFilter) -> Flags:
+    """What can be told from single tokens. Of `contains`, only the first piece is looked for."""
+    piece = (wanted.contains.split() or [""])[0] if unit == "word" else wanted.contains[:1]
+    allowed = np.array(
+        [len(t) >= wanted.min_length and t not in wanted.stopwords for t in texts], bool
+    )
+    holds_piece = np.array([piece in text for text in texts], bool)
+    may_pass: Flags = np.all([allowed.take(place) for place in tokens], axis=0)
+    may_pass &= np.any([holds_piece.take(place) for place in tokens], axis=0)
+    return may_pass
+
+
+def _in_rank_order(kept: Ints, found: Ints, tokens: list[Ints]) -> Iterator[Ints]:
+    """`kept`, a few at a time. Ties are sorted only when they are reached."""
+    kept = kept[np.argsort(-found[kept], kind="stable")]
+    descending, start = -found[kept], 0
+    while start < len(kept):
+        last = descending[min(start + _ROWS_PER_STEP, len(kept)) - 1]
+        tied = kept[start : (start := int(np.searchsorted(descending, last, "right")))]
+        tied = tied[np.lexsort([*(place[tied] for place in reversed(tokens)), -found[tied]])]
+        yield from np.split(tied, range(_ROWS_PER_STEP, len(tied), _ROWS_PER_STEP))
 
 
 def _spread(
@@ -63,59 +162,8 @@ def _spread(
     ids = find_ids(connection, words)
     sizes = np.zeros(max(book.id for book in chosen) + 1)
     sizes[[book.id for book in chosen]] = [book.words for book in chosen]
-    word_ids, book_ids, uses = frequencies.counts_by_book(connection, ids, [b.id for b in chosen])
-    order = np.argsort(ids)
-    owners = order[np.searchsorted(ids, word_ids, sorter=order)]
-    by_size = np.lexsort((uses, sizes[book_ids]))  # so that sums do not depend on the books' ids
-    owners, uses, shares = owners[by_size], uses[by_size], sizes[book_ids[by_size]] / sizes.sum()
-    dispersions = deviation_of_proportions(owners, uses, shares, len(ids))
-    return list(zip(np.bincount(owners).tolist(), dispersions.tolist(), strict=True))
-
-
-def _top_of_streams(
-    connection: Connection,
-    unit: str,
-    n: int,
-    limit: int | None,
-    names: Sequence[str] | None,
-    wanted: TokenFilter,
-) -> tuple[list[tuple[str, int]], int]:
-    streams = load_streams(connection, names)
-    stream = streams.as_unit(streams.joined(), unit)
-    used = np.flatnonzero(np.bincount(stream)[1:]) + 1
-    texts = [streams.words[i - 1] if unit == "word" else chr(i) for i in used.tolist()]
-    # Ids in the order of the text, so that tied n-grams come out in code-point order.
-    order = sorted(range(len(texts)), key=texts.__getitem__)
-    texts = ["", *(texts[index] for index in order)]
-    ranks = np.zeros(stream.max(initial=0) + 1, np.uint32)
-    ranks[used[order]] = np.arange(1, len(texts))
-    stream = ranks.take(stream)
-    for grams in number_grams(stream, n):
-        starts, uses = grams.starts[grams.heads], grams.counts
-    total = int(uses.sum())
-
-    kept = np.ones(len(starts), np.bool_)
-    if wanted.stopwords or wanted.min_length > 1:
-        allowed = np.array(
-            [len(t) >= wanted.min_length and t not in wanted.stopwords for t in texts]
-        )
-        for offset in range(n):
-            kept &= allowed[stream[starts + offset]]
-    joiner = " " if unit == "word" else ""
-    if piece := (wanted.contains.split() or [""])[0][: None if joiner else 1]:
-        holds = np.array([piece in text for text in texts])  # a quick first sifting
-        kept &= np.any([holds[stream[starts + offset]] for offset in range(n)], axis=0)
-    starts, uses = starts[kept], uses[kept]
-
-    ranked: list[tuple[str, int]] = []
-    best: Ints = np.argsort(-uses, kind="stable")
-    for first in range(0, len(best), _FIRST_SIFTING):
-        some = best[first : first + _FIRST_SIFTING]
-        rows = stream[starts[some, None] + np.arange(n)].tolist()
-        ngrams = (joiner.join([texts[token] for token in row]) for row in rows)
-        ranked += [
-            r for r in zip(ngrams, uses[some].tolist(), strict=True) if wanted.contains in r[0]
-        ]
-        if limit is not None and len(ranked) >= limit:
-            break
-    return ranked[:limit], total
+    word_ids, book_ids, found = frequencies.counts_by_book(connection, ids, [b.id for b in chosen])
+    by_size = np.lexsort((found, sizes[book_ids]))  # so that sums do not depend on the books' ids
+    indexes, shares = positions_in(ids, word_ids[by_size]), sizes[book_ids[by_size]] / sizes.sum()
+    dispersions = deviation_of_proportions(indexes, found[by_size], shares, len(ids))
+    return list(zip(np.bincount(indexes).tolist(), dispersions.tolist(), strict=True))

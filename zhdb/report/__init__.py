@@ -1,1 +1,1 @@
-"""The HTML report: gathering its figures, plotting them, and laying out the page."""
+"""The HTML report: its plots and its template. No logic."""

@@ -20,11 +20,12 @@ from zhdb.text.escaping import one_line
 NAMES = {"word": "words", "char": "characters"}
 
 _COLOURS = {"word": "#b5442e", "char": "#24608f"}
-_WIDTH, _HEIGHT = 4.4, 3.0  # inches: the labels stay legible when a phone shrinks this
+_WIDTH = 4.4  # inches: the labels stay legible when a phone shrinks this
 _LONGEST_LABEL = 10
+_MOST_BOOKS = 30
 
 
-def as_svg(title: str, draw: Callable[[Axes], None], height: float = _HEIGHT) -> str:
+def as_svg(title: str, draw: Callable[[Axes], None], height: float) -> str:
     style = {
         "svg.fonttype": "none",
         "svg.hashsalt": title,  # ids that differ between plots, and are the same on every run
@@ -112,6 +113,12 @@ def covered(axes: Axes, overview: Overview) -> None:
     axes.set(ylabel="share of the text", ylim=(0, 1.02))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.legend()
+
+
+def longest_books(rows: list[Entropy]) -> list[Entropy]:
+    """As many as one plot can show, the most varied first."""
+    longest = sorted(rows, key=lambda row: -row.tokens)[:_MOST_BOOKS]
+    return sorted(longest, key=lambda row: -(row.equal_joint or 0))
 
 
 def books_compared(axes: Axes, rows: list[Entropy]) -> None:

@@ -1,1 +1,1 @@
-"""The compiled lexicon and the segmenters. No SQL."""
+"""The segmenters: one interface in `segmenter`, listed in `registry`. No files, no SQL."""

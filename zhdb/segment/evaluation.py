@@ -1,6 +1,7 @@
 """Scoring a segmentation against one that is taken as right."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,6 +9,11 @@ from zhdb.dictionary.lexicon import Lexicon
 from zhdb.rows import Evaluation
 from zhdb.text.characters import DIGIT, kinds
 from zhdb.text.spans import Spans
+
+
+class Sentence(NamedTuple):
+    text: str
+    words: list[str]
 
 
 def _extents(tokens: Iterable[str]) -> list[tuple[int, int]]:

@@ -32,17 +32,17 @@ def log_dice(together: Ints, first: int, second: Ints) -> Floats:
     return np.asarray(14 + np.log2(2 * together / (first + second)))
 
 
-def pointwise_information(together: Ints, slots: int, uses: Ints, size: int) -> Floats:
+def pointwise_information(together: Ints, slots: int, totals: Ints, size: int) -> Floats:
     """log₂ of observed over expected, where `slots` tokens were looked at."""
-    return np.log2(together / (slots * (uses / size)))
+    return np.log2(together / (slots * (totals / size)))
 
 
 def log_likelihood(inside: Ints, inside_size: int, outside: Ints, outside_size: int) -> Floats:
     """Dunning's G² for a 2 × 2 table; negative where the word is rarer inside than outside."""
-    size, uses = inside_size + outside_size, inside + outside
+    size, totals = inside_size + outside_size, inside + outside
     total = np.zeros(len(inside))
     for hits, row in ((inside, inside_size), (outside, outside_size)):
-        for observed, column in ((hits, uses), (row - hits, size - uses)):
+        for observed, column in ((hits, totals), (row - hits, size - totals)):
             seen = observed > 0
             total[seen] += observed[seen] * np.log(observed[seen] / (column[seen] / size * row))
     is_rarer = inside / max(inside_size, 1) < outside / max(outside_size, 1)
@@ -54,18 +54,20 @@ def log_ratio(inside: Ints, inside_size: int, outside: Ints, outside_size: int) 
     return np.log2((inside / inside_size) / (np.maximum(outside, 0.5) / outside_size))
 
 
-def deviation_of_proportions(owners: Ints, counts: Ints, book_shares: Floats, size: int) -> Floats:
+def deviation_of_proportions(
+    word_indexes: Ints, counts: Ints, book_shares: Floats, size: int
+) -> Floats:
     """Gries's DP for each of `size` words: 0 if spread as the text is, near 1 if all in one place.
 
     The arrays have an item for each word and book that has it. Half the sum of the absolute
     differences equals the sum of the positive ones, so the other books are not needed.
     """
-    shares = counts / np.bincount(owners, counts, size)[owners]
-    return np.bincount(owners, np.maximum(shares - book_shares, 0), size)
+    shares = counts / np.bincount(word_indexes, counts, size)[word_indexes]
+    return np.bincount(word_indexes, np.maximum(shares - book_shares, 0), size)
 
 
-def branching_entropy(owners: Ints, counts: Ints, uses: Ints) -> Floats:
-    """Bits in a word's neighbour. A use that `counts` leaves out has a neighbour of its own."""
-    repeated = np.bincount(owners, counts * np.log2(counts), len(uses))
-    entropy: Floats = np.maximum(np.log2(uses) - repeated / uses, 0)
+def branching_entropy(word_indexes: Ints, counts: Ints, totals: Ints) -> Floats:
+    """Bits in a word's neighbour. What `counts` leaves out has a neighbour of its own each time."""
+    repeated = np.bincount(word_indexes, counts * np.log2(counts), len(totals))
+    entropy: Floats = np.maximum(np.log2(totals) - repeated / totals, 0)
     return entropy

@@ -6,7 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zhdb.base.arrays import BOUNDARY, Ints, Stream, run_heads, sort_together
+from zhdb.base.arrays import (
+    BOUNDARY,
+    Ints,
+    Stream,
+    pack_fields,
+    run_heads,
+    sort_together,
+    unpack_fields,
+)
+
+STORED_ORDERS = (1, 2, 3)  # the orders that `count_changes` counts
 
 _TOKENS_PER_SORT = 1 << 24  # bounds memory
 _TOKENS_PER_STEP = 1 << 18  # fits the processor's cache
@@ -18,12 +28,6 @@ class Change(NamedTuple):
     tokens: list[Ints]  # one array for each place in the n-gram
     values: list[Ints]  # in the count and, below order 3, in how often a token follows
     done: float  # the share of the work that is done with this change
-
-
-class TokenFilter(NamedTuple):
-    stopwords: frozenset[str] = frozenset()  # no token may be one
-    min_length: int = 1  # of each token
-    contains: str = ""  # the n-gram as it is shown holds this
 
 
 def count_changes(added: Sequence[Stream], removed: Sequence[Stream]) -> Iterator[Change]:
@@ -47,7 +51,7 @@ def count_changes(added: Sequence[Stream], removed: Sequence[Stream]) -> Iterato
         keys = np.empty(before[high] - before[low], np.int64)
         filled = 0
         for window, sign in windows:
-            some = _keys(ranks.take(window), low, high, bits) << 1 | sign
+            some = (_keys(ranks.take(window), low, high, bits) << 1) | sign
             keys[filled : filled + len(some)] = some
             filled += len(some)
         keys.sort()
@@ -75,29 +79,34 @@ def _keys(ranks: Ints, low: int, high: int, bits: int) -> Ints:
     starts = np.flatnonzero((ranks[:-2] >= low) & (ranks[:-2] < high))
     second = ranks[1:].take(starts)
     third = ranks[2:].take(starts) * (second != BOUNDARY)
-    keys: Ints = ((ranks.take(starts) - low) << bits | second) << bits | third
-    return keys
+    return pack_fields([ranks.take(starts) - low, second, third], bits)
 
 
 def _changes(keys: Ints, bits: int, ids: Ints, low: int, done: float) -> Iterator[Change]:
-    mask = (1 << bits) - 1
-    grams, counts = keys >> 1, 1 - 2 * (keys & 1)
-    summed = [counts]
-    for n in (3, 2, 1):
-        heads = np.flatnonzero(run_heads(grams))
-        grams = grams[heads]
-        values = [
-            np.diff(np.cumsum(column)[np.append(heads[1:], len(column)) - 1], prepend=0)
-            for column in summed
-        ]
-        is_whole = (grams & mask != BOUNDARY) | (n == 1)
-        changed = np.flatnonzero(is_whole & ((values[0] != 0) | (values[-1] != 0)))
+    """The changes to orders 3, 2 and 1, from sorted keys whose first ranks are less `low`.
+
+    Each order is summed from the one above. Positions ABC, ABC and AB. (a boundary) give the
+    trigram ABC 2; then AB 3, continued 2 times; then A 3, continued 3 times.
+    """
+    grams, signs = keys >> 1, 1 - 2 * (keys & 1)
+    columns = [signs]
+    for n in reversed(STORED_ORDERS):
+        grams, columns = _sum_by_gram(grams, columns)
+        counts, continued = columns[0], columns[-1]
+        is_whole = ((grams & ((1 << bits) - 1)) != BOUNDARY) | (n == 1)
+        changed = np.flatnonzero(is_whole & ((counts != 0) | (continued != 0)))
         if len(changed):
-            kept = grams[changed]
-            tokens = [kept >> bits * place & mask for place in reversed(range(n))]
-            tokens[0] += low
-            yield Change([ids[rank] for rank in tokens], [v[changed] for v in values], done)
-        grams, summed = grams >> bits, [values[0], values[0] * is_whole]
+            first, *rest = unpack_fields(grams[changed], n, bits)
+            tokens = [ids[rank] for rank in (first + low, *rest)]
+            yield Change(tokens, [column[changed] for column in columns], done)
+        grams, columns = grams >> bits, [counts, np.where(is_whole, counts, 0)]
+
+
+def _sum_by_gram(grams: Ints, columns: list[Ints]) -> tuple[Ints, list[Ints]]:
+    """The distinct values of sorted `grams`, and each column's sum for each of them."""
+    heads = np.flatnonzero(run_heads(grams))
+    lasts = np.append(heads[1:], len(grams)) - 1
+    return grams[heads], [np.diff(np.cumsum(column)[lasts], prepend=0) for column in columns]
 
 
 class Grams(NamedTuple):
@@ -130,7 +139,7 @@ def number_grams(stream: Stream, max_order: int, from_boundary: bool = False) ->
     numbers: Ints = np.zeros(len(starts), np.int32)
     for n in range(1, max_order + 1):
         tokens = stream[n - 1 :].take(starts)
-        keys = numbers.astype(np.int64) << bits | tokens
+        keys = pack_fields([numbers, tokens], bits)
         if n > 1 or not from_boundary:
             is_whole = tokens != BOUNDARY
             keys, starts = keys[is_whole], starts[is_whole]

@@ -6,14 +6,25 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import Column, Connection, Select, bindparam, delete, insert, select, update
+from sqlalchemy import (
+    Column,
+    Connection,
+    Integer,
+    Select,
+    bindparam,
+    delete,
+    insert,
+    select,
+    update,
+)
 
-from zhdb.base.arrays import BOUNDARY, Ints, Stream
-from zhdb.errors import ZhdbError
+from zhdb.base.arrays import Ints, Stream
+from zhdb.errors import NotFoundError
 from zhdb.rows import Book
 from zhdb.store.bulk import execute_values, expecting_sound_data, is_among, read_columns
 from zhdb.store.connection import driver
-from zhdb.store.schema import book_words, books, books_view, lessons, streams, texts
+from zhdb.store.schema import book_words, books, books_view, learned_words, streams, texts
+from zhdb.text.tokenized import Learned, Tokenized
 
 
 class Stored(NamedTuple):
@@ -21,28 +32,6 @@ class Stored(NamedTuple):
     name: str
     chars: int
     words: int
-
-
-class Tokenized(NamedTuple):
-    """What a book's text becomes under the store's dictionary and settings."""
-
-    reflowed: str | None
-    marks: bytes
-    stream: Stream
-    ids: Ints  # of the distinct words in the stream
-    counts: Ints  # for each of those
-    chars: int
-    found: list[str]
-    glued: list[str]
-
-    @property
-    def words(self) -> int:
-        return int(self.counts.sum())
-
-    def with_ids(self, ids: Ints) -> "Tokenized":
-        """With `ids[i - 1]` wherever the id was i."""
-        new_ids = np.append(BOUNDARY, ids).astype(np.uint32)
-        return self._replace(stream=new_ids.take(self.stream), ids=new_ids.take(self.ids))
 
 
 _STORED = select(books.c.id, books.c.name, books.c.chars, books.c.words).order_by(books.c.name)
@@ -64,7 +53,7 @@ def find_books(connection: Connection, names: Sequence[str] | None = None) -> li
         if name not in known:
             nearest = difflib.get_close_matches(name, known, 1, 0.3)
             hint = f"Did you mean '{nearest[0]}'?" if nearest else "`zhdb books` lists them."
-            raise ZhdbError(f"There is no book named '{name}'. {hint}")
+            raise NotFoundError(f"There is no book named '{name}'. {hint}")
     return [book for book in stored if book.name in wanted]
 
 
@@ -117,14 +106,13 @@ def read_stream(connection: Connection, book_id: int) -> Stream:
         return np.frombuffer(_read(connection, streams.c.stream, book_id) or b"", "<u4")
 
 
-def read_lessons(connection: Connection, book_id: int | None = None) -> tuple[set[str], set[str]]:
-    """The words found, and the listed words found to be glued, in one book or in any."""
-    query = select(lessons.c.word)
+def read_learned(connection: Connection, book_id: int | None = None) -> set[Learned]:
+    """What the segmenter noted in one book, or in any."""
+    query = select(learned_words.c.word, learned_words.c.is_found.cast(Integer))
     if book_id is not None:
-        query = query.where(lessons.c.book_id == book_id)
-    (found,) = read_columns(connection, query.where(lessons.c.is_found))
-    (glued,) = read_columns(connection, query.where(~lessons.c.is_found))
-    return set(found), set(glued)
+        query = query.where(learned_words.c.book_id == book_id)
+    words, is_new = read_columns(connection, query)
+    return set(map(Learned, words, (is_new > 0).tolist()))
 
 
 def read_word_counts(connection: Connection, book_ids: Sequence[int]) -> tuple[Ints, Ints]:
@@ -136,7 +124,7 @@ def read_word_counts(connection: Connection, book_ids: Sequence[int]) -> tuple[I
 
 def save_tokens(connection: Connection, tokenized: Mapping[int, Tokenized]) -> None:
     add_stream, resize = insert(streams), update(books).where(books.c.id == bindparam("book_id"))
-    taught = []
+    learned = []
     for book_id, book in tokenized.items():
         row = {"book_id": book_id, "reflowed": book.reflowed, "marks": book.marks}
         connection.execute(add_stream, row | {"stream": book.stream.astype("<u4", copy=False).data})
@@ -146,11 +134,10 @@ def save_tokens(connection: Connection, tokenized: Mapping[int, Tokenized]) -> N
         execute_values(
             connection, f"INSERT OR FAIL INTO {book_words.name} VALUES {{values}}", columns
         )
-        taught += [(word, book_id, True) for word in book.found]
-        taught += [(word, book_id, False) for word in book.glued]
-    driver(connection).executemany(f"INSERT INTO {lessons.name} VALUES (?, ?, ?)", taught)
+        learned += [(word, book_id, is_new) for word, is_new in sorted(book.learned)]
+    driver(connection).executemany(f"INSERT INTO {learned_words.name} VALUES (?, ?, ?)", learned)
 
 
 def delete_tokens(connection: Connection, book_id: int) -> None:
-    for table in (streams, lessons, book_words):
+    for table in (streams, learned_words, book_words):
         connection.execute(delete(table).where(table.c.book_id == book_id))

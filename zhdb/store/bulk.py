@@ -1,7 +1,7 @@
 """Moving arrays in and out of SQLite without a Python object for each row."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
@@ -19,25 +19,35 @@ _ROWS_PER_STATEMENT = (512, 32, 4, 1)
 
 
 @cache
-def _placeholders(rows: int, width: int) -> str:
-    return ",".join(["(" + ",".join("?" * width) + ")"] * rows)
+def _placeholders(rows: int, row: str) -> str:
+    return ",".join([row] * rows)
 
 
-def execute_values(connection: Connection, template: str, columns: list[Ints]) -> list[Any]:
-    """Run `template` with every row of `columns` in place of `{values}`; returns any results."""
-    rows, cursor, results = np.column_stack(columns), driver(connection).cursor(), []
-    for size, batches in _batches(rows):
-        statement = template.format(values=_placeholders(size, len(columns)))
-        for batch in batches:
-            results += cursor.execute(statement, batch.data).fetchall()
+def execute_values(
+    connection: Connection, template: str, columns: Sequence[Ints | Sequence[Any]], row: str = ""
+) -> list[Any]:
+    """Run `template` with every row of `columns` in place of `{values}`; returns any results.
+
+    `row` is the SQL for one row, where that is more than a variable for each column.
+    """
+    row = row or f"({','.join('?' * len(columns))})"
+    values, cursor, results = _row_by_row(columns), driver(connection).cursor(), []
+    done = 0
+    for size in _ROWS_PER_STATEMENT:
+        statement, step = template.format(values=_placeholders(size, row)), size * len(columns)
+        while done + step <= len(values):
+            results += cursor.execute(statement, values[done : done + step]).fetchall()
+            done += step
     return results
 
 
-def _batches(rows: Ints) -> Iterator[tuple[int, Ints]]:
-    for size in _ROWS_PER_STATEMENT:
-        if whole := len(rows) - len(rows) % size:
-            yield size, rows[:whole].reshape(whole // size, -1)
-            rows = rows[whole:]
+def _row_by_row(columns: Sequence[Ints | Sequence[Any]]) -> Sequence[Any]:
+    if all(isinstance(column, np.ndarray) for column in columns):
+        return np.column_stack(columns).ravel().data  # a view, which makes no Python objects
+    values: list[Any] = [None] * (len(columns) * len(columns[0]))
+    for place, column in enumerate(columns):
+        values[place :: len(columns)] = column
+    return values
 
 
 @contextmanager
@@ -59,7 +69,7 @@ def parse_lines(joined: str | None) -> list[str]:
     return [] if joined is None else joined.split("\n")
 
 
-def read_columns(connection: Connection, query: Select[Any]) -> list[Any]:
+def read_columns(connection: Connection, query: Select[*tuple[Any, ...]]) -> list[Any]:
     """The result by column: an array for integers, a list for text that holds no line break."""
     is_text = [column.type.python_type is str for column in query.selected_columns]
     joined = (

@@ -1,74 +1,70 @@
-"""The store's dictionary as arrays: compiling it, keeping it in the store, and loading it."""
+"""The store's dictionary as the segmenters' tables: compiling, saving and loading them."""
 
-from typing import NamedTuple
+import io
+from collections.abc import Collection
+from functools import partial
 
 import numpy as np
-from sqlalchemy import Connection
+from sqlalchemy import Connection, insert, select
 
-from zhdb.dictionary.jieba_data import TAG, default_dictionary
-from zhdb.dictionary.lexicon import (
-    UNLISTED,
-    Entries,
-    Language,
-    Lexicon,
-    compile_language,
-    compile_lexicon,
-)
-from zhdb.segment import adaptive
-from zhdb.segment.candidates import is_han
-from zhdb.segment.segmenters import Segmenter, from_model, make_segmenter
+from zhdb.segment.registry import SEGMENTERS
+from zhdb.segment.segmenter import Segmenter, StoredWords
+from zhdb.segment.tables import Arrays, Language, Tables, compile_language, compile_tables
 from zhdb.segment.version import analysis_version
-from zhdb.store import books, frequencies
-from zhdb.store import entries as dictionary
-from zhdb.store.state import State, read_arrays, write_arrays
-from zhdb.text.spans import Spans
+from zhdb.store import books, frequencies, schema
+from zhdb.store.bulk import expecting_sound_data
+from zhdb.store.entries import read_entries
+from zhdb.store.state import State
 
-_TAUGHT_WORDS = 50_000  # rarer listed words keep the dictionary's weight; found words all count
-
-
-class Compiled(NamedTuple):
-    lexicon: Lexicon
-    language: Language
+_FREQUENT_WORDS = 50_000  # rarer listed words keep the dictionary's weight
 
 
-def compile_dictionary(
-    connection: Connection, surplus: int, language: Language | None = None
-) -> Compiled:
+def compile_stored(
+    connection: Connection, state: State, language: Language | None = None
+) -> Tables:
     """From the stored entries. `language` saves time, if it is at hand."""
-    language = language or compile_language(default_dictionary())
-    words, listed_frequencies, tags, chosen = dictionary.read_entry_columns(connection)
-    barred = dictionary.read_barred(connection)
-    entries = Entries(
-        Spans.of(words + barred),
-        np.append(listed_frequencies, np.full(len(barred), UNLISTED)),
-        np.array(tags + [""] * len(barred), TAG),
-        np.append(chosen, np.zeros(len(barred))).astype(np.bool_),
-        surplus,
-    )
-    return Compiled(compile_lexicon(entries, language), language)
+    entries = read_entries(connection, state.repeated_frequency)
+    return compile_tables(entries, language or compile_language())
 
 
-def save_compiled(connection: Connection, *parts: Lexicon | Language) -> None:
-    for part in parts:
-        write_arrays(connection, part._asdict())
-
-
-def load_compiled(connection: Connection, state: State) -> Compiled:
+def load_tables(connection: Connection, state: State) -> Tables:
     if state.analysis != analysis_version():  # a reader may not write, so it compiles for itself
-        return compile_dictionary(connection, state.surplus)
-    return Compiled(
-        Lexicon(**read_arrays(connection, Lexicon._fields)),
-        Language(**read_arrays(connection, Language._fields)),
+        return compile_stored(connection, state)
+    return Tables.from_arrays(partial(read_arrays, connection))
+
+
+def load_segmenter(connection: Connection, tables: Tables, name: str) -> Segmenter:
+    """A segmenter for new text, which knows what it has learned from the stored books."""
+
+    def read_stored() -> StoredWords:
+        counted = frequencies.frequent_and_learned_words(connection, _FREQUENT_WORDS)
+        return StoredWords(*counted, books.read_learned(connection))
+
+    return SEGMENTERS[name](tables).for_new_text(read_stored)
+
+
+def write_arrays(connection: Connection, arrays: Arrays) -> None:
+    for name, array in arrays.items():
+        np.save(npy := io.BytesIO(), array, allow_pickle=False)
+        row = {"name": name, "npy": npy.getvalue()}
+        connection.execute(insert(schema.compiled).prefix_with("OR REPLACE"), row)
+
+
+def read_arrays(connection: Connection, names: Collection[str]) -> Arrays:
+    query = select(schema.compiled).where(schema.compiled.c.name.in_(names))
+    stored = {row.name: row.npy for row in connection.execute(query)}
+    with expecting_sound_data():
+        return {
+            name: np.load(io.BytesIO(stored.get(name, b"")), allow_pickle=False) for name in names
+        }
+
+
+def are_stored(connection: Connection, tables: Tables) -> bool:
+    expected = tables.arrays()
+    stored = read_arrays(connection, expected)
+    # Logarithms made on another machine may differ in the last bit.
+    return all(
+        array.shape == stored[name].shape
+        and np.allclose(array, stored[name], rtol=1e-6 * (array.dtype.kind == "f"), atol=0)
+        for name, array in expected.items()
     )
-
-
-def load_segmenter(connection: Connection, compiled: Compiled, name: str) -> Segmenter:
-    """A segmenter for new text: `adaptive` has been taught what the stored books taught."""
-    if name != "adaptive":
-        return make_segmenter(name, *compiled)
-    strings, counts, size = frequencies.taught_words(connection, _TAUGHT_WORDS)
-    words = Spans.of(strings).folded(compiled.language.fold)
-    glued = Spans.of(sorted(books.read_lessons(connection)[1]))
-    han = is_han(words)
-    model = adaptive.untaught_model(*compiled)
-    return from_model(adaptive.teach(model, words[han], counts[han], size, glued))

@@ -1,5 +1,6 @@
 """Opening a store, and the two kinds of transaction on it."""
 
+import math
 import os
 import sqlite3
 import threading
@@ -13,8 +14,8 @@ from sqlalchemy import Connection, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from zhdb.base.progress import notes
-from zhdb.errors import ZhdbError
-from zhdb.store import schema
+from zhdb.errors import BadRequestError, BusyError, ConflictError, NotFoundError, ZhdbError
+from zhdb.store import migrate, schema
 
 _READER_PATIENCE_SECONDS = 30  # a reader waits only while a crashed writer's log is replayed
 _WRITER_PATIENCE_SECONDS = 0.2  # short, so that a waiting writer can say so and be interrupted
@@ -42,10 +43,6 @@ _ADVICE = {
 }
 
 
-class NoStoreError(ZhdbError):
-    """No store has been made at this path yet."""
-
-
 def driver(connection: Connection) -> sqlite3.Connection:
     return cast(sqlite3.Connection, connection.connection.driver_connection)
 
@@ -53,15 +50,15 @@ def driver(connection: Connection) -> sqlite3.Connection:
 class Store:
     """Each transaction has a connection of its own, so it sees what other processes have done."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, timeout: float | None = None) -> None:
+        self.path, self._timeout = path, timeout
         self._engine = create_engine("sqlite://", creator=self._connect, poolclass=NullPool)
 
     def exists(self) -> bool:
         try:
             with self.reading():
                 return True
-        except NoStoreError:
+        except NotFoundError:
             return False
 
     @contextmanager
@@ -85,8 +82,6 @@ class Store:
                 raise self._missing()
             self._take_write_lock(driver(connection))
             if self._revision(connection) != schema.REVISION:
-                from zhdb.store import migrate
-
                 migrate.upgrade(connection)
             with _syncing(Path(f"{self.path.resolve()}-wal")):
                 yield connection
@@ -95,15 +90,15 @@ class Store:
             with suppress(sqlite3.OperationalError):
                 driver(connection).execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
-    def _missing(self) -> NoStoreError:
-        return NoStoreError(
+    def _missing(self) -> NotFoundError:
+        return NotFoundError(
             f"There is no store at {self.path}. Make one with `zhdb ingest` or `zhdb init`, "
             "or name another with --db."
         )
 
     def _open(self, create: bool) -> Connection:
         if self.path.is_dir():
-            raise ZhdbError(f"{self.path} is a folder. Name the store's file with --db.")
+            raise BadRequestError(f"{self.path} is a folder. Name the store's file with --db.")
         if not create and not self.path.exists():
             raise self._missing()
         return self._engine.connect()
@@ -137,18 +132,17 @@ class Store:
         if not names and self.path.stat().st_size != 1:
             return None
         if not names >= {"alembic_version", schema.state.name}:
-            raise ZhdbError(f"{self.path} is not a zhdb store. Name another file with --db.")
+            raise ConflictError(f"{self.path} is not a zhdb store. Name another file with --db.")
         revision = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
-        if revision != schema.REVISION:
-            from zhdb.store import migrate
-
-            if revision not in migrate.known_revisions():
-                raise ZhdbError(f"{self.path} was written by a newer zhdb. Upgrade zhdb to use it.")
+        if revision != schema.REVISION and revision not in migrate.known_revisions():
+            raise ConflictError(f"{self.path} was written by a newer zhdb. Upgrade zhdb to use it.")
         return str(revision)
 
     def _take_write_lock(self, connection: sqlite3.Connection) -> None:
-        connection.execute(f"PRAGMA busy_timeout = {int(_WRITER_PATIENCE_SECONDS * 1000)}")
-        announced = False
+        timeout = math.inf if self._timeout is None else self._timeout
+        patience = min(_WRITER_PATIENCE_SECONDS, timeout)
+        connection.execute(f"PRAGMA busy_timeout = {int(patience * 1000)}")
+        deadline, announced = time.monotonic() + timeout, False
         while True:
             try:
                 for pragma in _WRITER_PRAGMAS:
@@ -158,6 +152,10 @@ class Store:
             except sqlite3.OperationalError as error:
                 if _primary_code(error) != sqlite3.SQLITE_BUSY:
                     raise
+            if time.monotonic() >= deadline:
+                raise BusyError(
+                    f"Another writer still holds {self.path} after {timeout:g} s. Try again later."
+                )
             if not announced:
                 notes.info("Waiting for another writer to finish.")
                 announced = True
@@ -170,7 +168,8 @@ class Store:
         except (sqlite3.Error, DBAPIError) as wrapped:
             error = wrapped.orig if isinstance(wrapped, DBAPIError) else wrapped
             advice = _ADVICE.get(_primary_code(error), "`zhdb check` may say more")
-            raise ZhdbError(f"{self.path}: {error}. {advice}.") from wrapped
+            kind = BusyError if _primary_code(error) == sqlite3.SQLITE_BUSY else ZhdbError
+            raise kind(f"{self.path}: {error}. {advice}.") from wrapped
 
 
 @contextmanager

@@ -2,19 +2,21 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import ColumnElement, Connection, delete, literal_column, select
 
 from zhdb.base.arrays import Ints
 from zhdb.base.progress import Progress
 from zhdb.errors import MismatchError
+from zhdb.parameters import UNITS
 from zhdb.stats.entropy import Histogram, histogram
-from zhdb.stats.ngrams import Change
+from zhdb.stats.ngrams import STORED_ORDERS, Change
 from zhdb.store import schema
 from zhdb.store.bulk import execute_values, is_among, parse_integers, read_columns
 from zhdb.store.connection import driver
-from zhdb.store.schema import COUNTS, SPELLINGS, STORED_ORDERS, Counts
+from zhdb.store.schema import COUNTS, FREQUENT, SPELLINGS, Counts
 
 _ROWS_PER_BATCH = 250_000
 
@@ -26,7 +28,7 @@ def apply_changes(
 
     A row whose count reaches 0 is deleted, and with a unigram goes its spelling.
     """
-    was_empty = {unit: _is_empty(connection, unit) for unit in schema.UNITS}
+    was_empty = {unit: _is_empty(connection, unit) for unit in UNITS}
     moves: dict[tuple[str, str], Counter[int]] = defaultdict(Counter)
     for unit, change in changes:
         counts = COUNTS[unit, len(change.tokens)]
@@ -120,6 +122,27 @@ def read_histogram(connection: Connection, unit: str, n: int, column: str = "cou
     return Histogram(values[order], ngrams[order])
 
 
+def read_context_histogram(connection: Connection, unit: str, n: int) -> Histogram:
+    """How many contexts, of n - 1 tokens, are continued each number of times."""
+    if n == 1:
+        return histogram(np.array([read_histogram(connection, unit, 1).tokens]))
+    return read_histogram(connection, unit, n - 1, "continued")
+
+
+def count_at_rank(connection: Connection, unit: str, n: int, rank: int | None) -> int:
+    """The count of the n-gram that is `rank`th most frequent; 1 if there are fewer."""
+    tally = read_histogram(connection, unit, n)
+    reached = np.searchsorted(np.cumsum(tally.ngrams[::-1]), np.inf if rank is None else rank)
+    return int(tally.values[::-1][reached]) if reached < len(tally.values) else 1
+
+
+def at_least(count: ColumnElement[Any], lowest: int) -> ColumnElement[bool]:
+    if lowest < FREQUENT:
+        return count >= lowest
+    # SQLite uses a partial index only when the query repeats the index's own condition.
+    return (count >= lowest) & (count >= literal_column(str(FREQUENT)))
+
+
 def read_rows(connection: Connection, unit: str, n: int, first: int, last: int) -> list[Ints]:
     """The keys and values of the n-grams whose first token's id is from `first` to `last`."""
     counts = COUNTS[unit, n]
@@ -128,11 +151,17 @@ def read_rows(connection: Connection, unit: str, n: int, first: int, last: int) 
     return read_columns(connection, query)
 
 
-def read_ngrams(connection: Connection, unit: str, n: int) -> Iterator[tuple[list[Ints], Ints]]:
-    """Every n-gram's token ids and its count, a batch at a time."""
+def read_ngrams(
+    connection: Connection, unit: str, n: int, lowest: int = 1
+) -> Iterator[tuple[list[Ints], Ints]]:
+    """The token ids and counts of the n-grams seen `lowest` times or more, a batch at a time."""
     counts = COUNTS[unit, n]
-    key = counts.table.c.gram
-    columns = select(*counts.table.primary_key, counts.table.c["count"])
+    key, count = counts.table.c.gram, counts.table.c["count"]
+    columns = select(*counts.table.primary_key, count)
+    if lowest > 1:  # few enough for one batch
+        *keys, found = read_columns(connection, columns.where(at_least(count, lowest)))
+        yield counts.unpack(keys), found
+        return
     done: int | None = -1
     while done is not None:
         last = connection.scalar(
@@ -141,15 +170,15 @@ def read_ngrams(connection: Connection, unit: str, n: int) -> Iterator[tuple[lis
         batch = (
             columns.where(key > done) if last is None else columns.where(key > done, key <= last)
         )
-        *keys, uses = read_columns(connection, batch)
-        yield counts.unpack(keys), uses
+        *keys, found = read_columns(connection, batch)
+        yield counts.unpack(keys), found
         done = last
 
 
 def clear(connection: Connection) -> None:
     """Drop everything that is worked out from the books' text."""
-    counted = (COUNTS[unit, n].table for unit in schema.UNITS for n in STORED_ORDERS)
-    derived = (schema.histograms, schema.streams, schema.lessons, schema.book_words)
+    counted = (COUNTS[unit, n].table for unit in UNITS for n in STORED_ORDERS)
+    derived = (schema.histograms, schema.streams, schema.learned_words, schema.book_words)
     for table in (*counted, *SPELLINGS.values(), *derived):
         connection.execute(delete(table))
     stored = select(schema.books.c.id)

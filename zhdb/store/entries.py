@@ -1,30 +1,18 @@
 """The dictionary's entries, and the words that the user has barred."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
+import numpy as np
 from sqlalchemy import Connection, case, delete, func, insert, select
 
-from zhdb.base.arrays import Ints
+from zhdb.dictionary.entries import ADOPTED, JIEBA, USER, Saved
+from zhdb.dictionary.jieba_data import TAG
+from zhdb.dictionary.lexicon import UNLISTED, Entries
 from zhdb.rows import Entry
-from zhdb.store.bulk import is_among, read_columns
-from zhdb.store.connection import driver
+from zhdb.store.bulk import execute_values, is_among, read_columns
 from zhdb.store.schema import barred, dictionary_view, entries
-
-# An entry's source. The view adds "discovered", for what the books have taught.
-JIEBA, BASE, IMPORTED, USER, ADOPTED = "jieba", "base", "imported", "user", "adopted"
-DISCOVERED = "discovered"
-SOURCES = (JIEBA, BASE, IMPORTED, USER, ADOPTED, DISCOVERED)
-
-_ROWS_PER_INSERT = 5000
-
-
-class Saved(NamedTuple):
-    word: str
-    frequency: int
-    pos: str | None
-    source: str
-    requested: int | None
+from zhdb.text.spans import Spans
 
 
 def save_entries(
@@ -38,13 +26,8 @@ def save_entries(
     """Add or overwrite entries, given by column. Of a word listed twice, the later row stays."""
     columns = [words, frequencies, tags, *([requested] if requested else [])]
     row = f"(?, ?, ?, '{source}', {'?' if requested else 'NULL'})"
-    for start in range(0, len(words), _ROWS_PER_INSERT):
-        size = min(_ROWS_PER_INSERT, len(words) - start)
-        values: list[object] = [None] * (size * len(columns))
-        for place, column in enumerate(columns):
-            values[place :: len(columns)] = column[start : start + size]
-        statement = f"INSERT OR REPLACE INTO {entries.name} VALUES {','.join([row] * size)}"
-        driver(connection).execute(statement, values)
+    statement = f"INSERT OR REPLACE INTO {entries.name} VALUES {{values}}"
+    execute_values(connection, statement, columns, row)
 
 
 def find_entries(connection: Connection, words: Iterable[str]) -> dict[str, Saved]:
@@ -52,13 +35,20 @@ def find_entries(connection: Connection, words: Iterable[str]) -> dict[str, Save
     return {row.word: Saved(*row) for row in rows}
 
 
-def read_entry_columns(connection: Connection) -> tuple[list[str], Ints, list[str], Ints]:
-    """Words, frequencies, jieba's tags (else "") and whether the user chose each word."""
+def read_entries(connection: Connection, repeated_frequency: int) -> Entries:
+    """The whole dictionary, and after it the barred words."""
     tag = case((entries.c.source == JIEBA, func.coalesce(entries.c.pos, "")), else_="")
     is_chosen = case((entries.c.source.in_((USER, ADOPTED)), 1), else_=0)
     query = select(entries.c.word, entries.c.frequency, tag, is_chosen)
     words, frequencies, tags, chosen = read_columns(connection, query)
-    return words, frequencies, tags, chosen
+    removed = read_barred(connection)
+    return Entries(
+        Spans.of(words + removed),
+        np.append(frequencies, np.full(len(removed), UNLISTED)),
+        np.array(tags + [""] * len(removed), TAG),
+        np.append(chosen, np.zeros(len(removed))).astype(np.bool_),
+        repeated_frequency,
+    )
 
 
 def total_frequency(connection: Connection) -> int:

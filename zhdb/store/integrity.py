@@ -1,10 +1,19 @@
-"""What can be checked in SQL alone."""
+"""Comparing what is stored with what should be, for `check`."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 
+import numpy as np
 from sqlalchemy import Connection, Table, func, select
 
-from zhdb.store.schema import VIEWS, book_words, books, lessons, streams, texts
+from zhdb.base.arrays import Ints
+from zhdb.base.progress import Progress
+from zhdb.stats.entropy import histogram
+from zhdb.stats.ngrams import STORED_ORDERS, Change
+from zhdb.store import books, counts, schema
+from zhdb.store.schema import COUNTS, SPELLINGS, VIEWS
+from zhdb.store.vocabulary import read_spellings
+from zhdb.text.tokenized import Tokenized
 
 
 def file_problems(connection: Connection) -> list[str]:
@@ -13,13 +22,66 @@ def file_problems(connection: Connection) -> list[str]:
 
 
 def table_problems(connection: Connection) -> Iterator[str]:
-    for table in (texts, streams, lessons, book_words):
-        strays = select(table.c.book_id).where(table.c.book_id.not_in(select(books.c.id)))
+    for table in (schema.texts, schema.streams, schema.learned_words, schema.book_words):
+        strays = select(table.c.book_id).where(table.c.book_id.not_in(select(schema.books.c.id)))
         if connection.execute(strays.limit(1)).first():
             yield f"The table {table.name} has rows of a book that is not stored."
     present = set(connection.exec_driver_sql("SELECT name FROM sqlite_master").scalars())
     yield from (f"The view {name} is missing." for name in VIEWS if name not in present)
 
 
-def count_rows(connection: Connection, table: Table) -> int:
+def holds_tokens(connection: Connection, book: books.Stored, expected: Tokenized) -> bool:
+    reflowed = expected.reflowed or books.read_text(connection, book.id)
+    word_counts = list(books.read_word_counts(connection, [book.id]))
+    return (
+        (book.chars, book.words) == (expected.chars, expected.words)
+        and np.array_equal(books.read_stream(connection, book.id), expected.stream)
+        and books.read_marks(connection, book.id) == expected.marks
+        and books.read_learned(connection, book.id) == expected.learned
+        and books.read_reflowed(connection, book.id) == reflowed
+        and _same_rows(word_counts, [expected.ids, expected.counts])
+    )
+
+
+def count_problems(
+    connection: Connection, unit: str, recounted: Iterable[Change], progress: Progress
+) -> Iterator[str]:
+    """`recounted` has all the counts of one unit, as changes from nothing."""
+    tallies: dict[tuple[int, str], Counter[int]] = {
+        (n, column): Counter() for n in STORED_ORDERS for column in COUNTS[unit, n].values
+    }
+    wrong: set[int] = set()
+    used: list[int] = []
+    for tokens, values, done in recounted:
+        n, table = len(tokens), COUNTS[unit, len(tokens)]
+        stored = counts.read_rows(connection, unit, n, int(tokens[0][0]), int(tokens[0][-1]))
+        if not _same_rows(stored, [*table.pack(tokens), *values]):
+            wrong.add(n)
+        for column, column_values in zip(table.values, values, strict=True):
+            tallies[n, column].update(histogram(column_values).as_dict())
+        used += tokens[0].tolist() if n == 1 else []
+        progress(f"Checking {unit} counts", done)
+    for n in STORED_ORDERS:
+        table = COUNTS[unit, n]
+        if n in wrong or _count_rows(connection, table.table) != tallies[n, "count"].total():
+            yield f"The counts in {table.view.name} differ from the books' text."
+        if any(
+            counts.read_histogram(connection, unit, n, c).as_dict() != tallies[n, c]
+            for c in table.values
+        ):
+            yield f"The histogram of {table.view.name}, which entropy reads, differs from the text."
+    ids, texts = read_spellings(connection, unit)
+    misspelled = unit == "char" and texts != list(map(chr, ids.tolist()))
+    if misspelled or sorted(ids.tolist()) != used:
+        yield f"The {SPELLINGS[unit].name} differs from the books' text."
+
+
+def _same_rows(stored: list[Ints], expected: list[Ints]) -> bool:
+    first, second = np.array(stored), np.array(expected)
+    return np.array_equal(first, second) or np.array_equal(
+        first[:, np.lexsort(first)], second[:, np.lexsort(second)]
+    )
+
+
+def _count_rows(connection: Connection, table: Table) -> int:
     return connection.scalar(select(func.count()).select_from(table)) or 0

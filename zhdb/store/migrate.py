@@ -2,9 +2,6 @@
 
 from pathlib import Path
 
-from alembic import command
-from alembic.config import Config
-from alembic.script import ScriptDirectory
 from sqlalchemy import Connection
 
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -16,18 +13,16 @@ FOLDER = next(
 )
 
 
-def _config() -> Config:
-    config = Config()
-    config.set_main_option("script_location", str(FOLDER).replace("%", "%%"))
-    return config
-
-
 def known_revisions() -> list[str]:
     """Newest first."""
-    return [script.revision for script in ScriptDirectory.from_config(_config()).walk_revisions()]
+    from alembic.script import ScriptDirectory
+
+    return [script.revision for script in ScriptDirectory(str(FOLDER)).walk_revisions()]
 
 
 def upgrade(connection: Connection) -> None:
-    config = _config()
-    config.attributes["connection"] = connection
-    command.upgrade(config, "head")
+    from alembic import command, config
+
+    options = config.Config(attributes={"connection": connection})
+    options.set_main_option("script_location", str(FOLDER).replace("%", "%%"))
+    command.upgrade(options, "head")

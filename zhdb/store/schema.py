@@ -1,8 +1,8 @@
 """The tables. The public views over them, which show text for ids, are made by the migrations."""
 
+from itertools import islice
 from typing import NamedTuple
 
-import numpy as np
 from sqlalchemy import (
     JSON,
     Boolean,
@@ -19,12 +19,12 @@ from sqlalchemy import (
     text,
 )
 
-from zhdb.base.arrays import Ints
+from zhdb.base.arrays import Ints, pack_fields, unpack_fields
+from zhdb.parameters import UNITS
+from zhdb.stats.ngrams import STORED_ORDERS
 
 REVISION = "0001"  # the migrations' head, known here so that opening a store need not load Alembic
 
-UNITS = ("word", "char")
-STORED_ORDERS = (1, 2, 3)
 FREQUENT = 16  # counts from here up are indexed: few enough rows to cost ingest next to nothing
 
 metadata = MetaData()
@@ -38,7 +38,7 @@ state = Table(
     Column("script", Text, nullable=False),
     Column("ignore", JSON, nullable=False),
     Column("analysis", Text, nullable=False),  # the version that made the counts
-    Column("surplus", Integer, nullable=False),  # see `lexicon.Entries`
+    Column("surplus", Integer, nullable=False),  # `Entries.repeated_frequency`
     Column("stamp", Text, nullable=False),  # new after every write, so that caches notice
 )
 
@@ -93,12 +93,12 @@ streams = Table(
     Column("stream", LargeBinary, nullable=False),  # vocabulary ids, little-endian uint32
 )
 
-lessons = Table(
+learned_words = Table(
     "book_lessons",
     metadata,
     Column("word", Text, primary_key=True),
     Column("book_id", Integer, primary_key=True, index=True),
-    Column("is_found", Boolean, nullable=False),  # else it is a listed word found to be glued
+    Column("is_found", Boolean, nullable=False),  # `Learned.is_new`
     sqlite_with_rowid=False,
 )
 
@@ -159,37 +159,25 @@ class Counts(NamedTuple):
         return self.table.columns.keys()[len(self.key_sizes) :]
 
     def pack(self, tokens: list[Ints]) -> list[Ints]:
-        remaining, keys = iter(tokens), []
-        for size in self.key_sizes:
-            key = next(remaining).astype(np.int64)
-            for _ in range(size - 1):
-                key <<= self.bits
-                key |= next(remaining)
-            keys.append(key)
-        return keys
+        remaining = iter(tokens)
+        return [pack_fields([*islice(remaining, size)], self.bits) for size in self.key_sizes]
 
     def unpack(self, keys: list[Ints]) -> list[Ints]:
-        return [
-            key >> self.bits * place & (1 << self.bits) - 1
-            for key, size in zip(keys, self.key_sizes, strict=True)
-            for place in reversed(range(size))
-        ]
+        sized = zip(keys, self.key_sizes, strict=True)
+        return [token for key, size in sized for token in unpack_fields(key, size, self.bits)]
 
     def lowest_key(self, first_token: int) -> int:
-        return first_token << self.bits * (self.key_sizes[0] - 1)
+        return first_token << (self.bits * (self.key_sizes[0] - 1))
 
 
 def _counts(unit: str, n: int) -> Counts:
     key_sizes = (2, 1) if (unit, n) == ("word", 3) else (n,)
-    name = f"{unit}_counts_{n}"
+    name, values = f"{unit}_counts_{n}", ("count", "continued") if n < 3 else ("count",)
     stored = Table(
         name,
         metadata,
         *(Column(key, Integer, primary_key=True) for key in ("gram", "third")[: len(key_sizes)]),
-        *(
-            Column(value, Integer, nullable=False)
-            for value in ("count", "continued")[: 1 + (n < 3)]
-        ),
+        *(Column(value, Integer, nullable=False) for value in values),
         Index(f"ix_{name}_frequent", "count", sqlite_where=text(f"count >= {FREQUENT}")),
         sqlite_with_rowid=False,
     )

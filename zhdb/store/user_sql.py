@@ -1,13 +1,15 @@
 """SQL that a user wrote: it may read, and nothing else."""
 
+import math
 import sqlite3
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
-from zhdb.errors import ZhdbError
+from zhdb.errors import BadRequestError, BusyError
 from zhdb.store.connection import driver
 from zhdb.store.schema import VIEWS
 
@@ -16,7 +18,7 @@ Parameters = Sequence[Any] | Mapping[str, Any]
 _READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_RECURSIVE)
 _DESCRIBING_PRAGMAS = ("table_info", "table_xinfo", "table_list", "index_list", "index_info")
 _UNSAFE_FUNCTIONS = ("load_extension", "fts3_tokenizer")
-_STEPS_BETWEEN_SIGNAL_CHECKS = 100_000
+_STEPS_BETWEEN_CHECKS = 100_000
 
 
 class Result(NamedTuple):
@@ -37,28 +39,34 @@ def _authorize(action: int, first: str | None, second: str | None, *_: object) -
 
 
 @contextmanager
-def run_query(connection: Connection, query: str, parameters: Parameters) -> Iterator[Result]:
+def run_query(
+    connection: Connection, query: str, parameters: Parameters, timeout: float | None = None
+) -> Iterator[Result]:
+    deadline = math.inf if timeout is None else time.monotonic() + timeout
     database = driver(connection)
     database.set_authorizer(_authorize)
-    # Python handles Ctrl-C only while it runs Python code, and this gives it some to run.
-    database.set_progress_handler(lambda: 0, _STEPS_BETWEEN_SIGNAL_CHECKS)
+    # Needed with no deadline too: Python handles Ctrl-C only while it runs Python code.
+    database.set_progress_handler(lambda: time.monotonic() > deadline, _STEPS_BETWEEN_CHECKS)
     database.text_factory = lambda data: data.decode("utf-8", "replace")
     cursor = database.cursor()
     try:
         cursor.execute(query, parameters)
         if cursor.description is None:
-            raise ZhdbError("The query is empty. Try: SELECT * FROM books")
+            raise BadRequestError("The query is empty. Try: SELECT * FROM books")
         yield Result(_distinct([column[0] for column in cursor.description]), cursor)
     except sqlite3.Error as error:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_INTERRUPT:
+            if time.monotonic() > deadline:
+                raise BusyError(f"The query was stopped after {timeout:g} s.") from None
             raise KeyboardInterrupt from None
-        raise ZhdbError(
+        raise BadRequestError(
             f"The query failed: {str(error).rstrip('.')}. zhdb runs one read-only statement, "
             f"on these views: {', '.join(VIEWS)}."
         ) from None
     finally:
         cursor.close()
         database.set_authorizer(None)
+        database.set_progress_handler(None, 0)
 
 
 def _distinct(names: list[str]) -> list[str]:

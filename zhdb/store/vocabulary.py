@@ -7,7 +7,7 @@ from sqlalchemy import Connection, func, insert, select
 
 from zhdb.base import limits
 from zhdb.base.arrays import Ints, Stream
-from zhdb.errors import MismatchError, ZhdbError
+from zhdb.errors import MismatchError, TooLargeError
 from zhdb.store.bulk import as_json, is_among, read_columns
 from zhdb.store.schema import SPELLINGS, book_words, vocabulary
 
@@ -18,7 +18,7 @@ def assign_ids(connection: Connection, words: list[str]) -> tuple[Ints, list[str
     ids = find_ids(connection, words) if highest else np.zeros(len(words), np.int64)
     new = np.flatnonzero(ids == 0)
     if highest + len(new) > limits.VOCABULARY:
-        raise ZhdbError(
+        raise TooLargeError(
             f"The vocabulary would pass the limit of {limits.VOCABULARY:,} words. "
             "Put these books in another store, or run `zhdb rebuild` after removing some."
         )
@@ -47,7 +47,9 @@ def find_ids(connection: Connection, words: Sequence[str]) -> Ints:
     return ids
 
 
-def spell_ids(connection: Connection, ids: Ints) -> list[str]:
+def spell_ids(connection: Connection, ids: Ints, unit: str = "word") -> list[str]:
+    if unit == "char":
+        return list(map(chr, ids.tolist()))
     query = select(vocabulary).where(is_among(vocabulary.c.id, ids.tolist()))
     found, words = read_columns(connection, query)
     if len(found) < len(ids):

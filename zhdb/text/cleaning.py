@@ -38,7 +38,7 @@ class Cleaned:
 
 
 def clean(text: str, settings: Settings) -> Cleaned:
-    presegmented = settings.segmenter == "spaces"
+    presegmented = settings.is_presegmented
     reflowed = text if presegmented else unwrap(text)
     points = to_points(reflowed)
     point_kinds = kinds().take(points)
@@ -90,7 +90,7 @@ def clause_ends(tokens: Spans, is_word: Flags, settings: Settings) -> Flags:
     others = np.flatnonzero(~is_word)
     stops = others[kinds()[tokens[others].firsts] != SPACE]
     ends[gaps] = np.searchsorted(stops, after) > np.searchsorted(stops, before)
-    if settings.segmenter != "spaces":
+    if not settings.is_presegmented:
         ends[gaps] |= (kinds()[tokens[before].lasts] == HAN) | (
             kinds()[tokens[after].firsts] == HAN
         )

@@ -106,8 +106,8 @@ def _rhythms(lines: _Lines, chosen: Ints) -> Floats:
     lengths = (lines.ink_ends - lines.inks)[chosen]
     is_pause = lines.kinds.take(ranges(lines.inks[chosen], lengths)) <= SPACE
     offsets = ranges(np.zeros_like(lengths), lengths)[is_pause]
-    owners = np.repeat(np.arange(len(chosen)), lengths)[is_pause]
-    return np.bincount(owners, np.sqrt(offsets + 0.5), len(chosen))
+    line_indexes = np.repeat(np.arange(len(chosen)), lengths)[is_pause]
+    return np.bincount(line_indexes, np.sqrt(offsets + 0.5), len(chosen))
 
 
 def _wrapped_at_margin(lines: _Lines, widths: Ints, per_char: int) -> Flags:
@@ -162,23 +162,29 @@ def _spikes(widths: Ints, margins: Ints, per_char: int) -> Iterator[int]:
 def _full_lines(
     widths: Ints, margin: int, per_char: int, twins: Ints, continues: Flags, broken: Flags
 ) -> Flags:
-    """Which lines reach `margin`, inside the zones that are wrapped there."""
-    too_wide = widths > margin + _RAGGED_CHARS * per_char
-    zones = np.cumsum(too_wide)
-    near = ~too_wide & (widths >= margin - _RAGGED_CHARS * per_char)
+    """Which lines reach `margin`, inside the zones that are wrapped there.
+
+    With a margin of 35, the widths 35 35 12 | 80 | 35 9 make two zones, which the 80 divides. The
+    first has twins, so its two full lines are joined; the second has none, and is left alone.
+    """
+    ragged = _RAGGED_CHARS * per_char
+    too_wide = widths > margin + ragged
+    near = ~too_wide & (widths >= margin - ragged)
     at_margin = (widths <= margin) & (widths > margin - per_char)
+    elsewhere = ~near & ~too_wide & (widths > margin // 2)
+    zones = np.cumsum(too_wide)
 
     def per_zone(chosen: Flags | Ints) -> Ints:
         return np.bincount(zones[chosen], minlength=zones[-1] + 1)
 
-    elsewhere = broken & ~near & ~too_wide & (widths > margin // 2)
-    wrapped = (per_zone(twins) > 0) & (per_zone(broken & near) > 2 * per_zone(elsewhere))
-    wrapped &= 4 * per_zone(at_margin & continues) >= per_zone(near)
-    full: Flags = wrapped[zones] & near & continues
+    has_twins = per_zone(twins) > 0
+    breaks_at_margin = per_zone(broken & near) > 2 * per_zone(broken & elsewhere)
+    is_even = 4 * per_zone(at_margin & continues) >= per_zone(near)
+    full: Flags = (has_twins & breaks_at_margin & is_even)[zones] & near & continues
+
     # Where the margin is exact, a line just short of it is a title or a line of verse.
-    if 20 * np.sum(full & broken & ~at_margin) <= np.sum(full & broken) + 20:
-        full &= at_margin
-    return full
+    is_exact = np.sum(full & broken & ~at_margin) <= 1 + np.sum(full & broken) / 20
+    return full & at_margin if is_exact else full
 
 
 def _wrapped_between_words(lines: _Lines) -> Flags:

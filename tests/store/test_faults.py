@@ -14,17 +14,25 @@ from pathlib import Path
 import pytest
 from helpers import ALL_VIEWS, ZHDB, dump, random_text, run_zhdb
 
-from zhdb import Corpus
+from zhdb import BusyError, Corpus
 from zhdb.store.connection import Store
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="these use POSIX signals and limits")
 
 KILLS = int(os.environ.get("ZHDB_TEST_KILLS", "6"))
 
-# Says when its imports are done, so that a kill lands in the work. Each book is a transaction.
+# Says when its imports are done, so that a kill lands in the work. Each book is a transaction, and
+# the worker prints "(" once it has changed rows in one and ")" before it asks to commit.
 WORKER = """
-import sys, zhdb, zhdb.indexing.ingest as ingesting
-ingesting._BYTES_PER_TRANSACTION = 1
+import os, sys, zhdb, zhdb.indexing.ingest as ingest, zhdb.store.counts as counts
+ingest._BYTES_PER_TRANSACTION = 1
+apply_changes = counts.apply_changes
+def marked(connection, *arguments):
+    assert connection.connection.driver_connection.total_changes
+    os.write(1, b"(")
+    apply_changes(connection, *arguments)
+    os.write(1, b")")
+counts.apply_changes = marked
 corpus = zhdb.Corpus(sys.argv[1])
 corpus.segment("山")
 print(flush=True)
@@ -32,6 +40,7 @@ corpus.ingest("in")
 corpus.dictionary.add("的江")
 corpus.rebuild()
 """
+WRITES = 6
 
 
 @pytest.fixture
@@ -50,16 +59,26 @@ def test_kills_at_random_moments(make, novels):
     with start(sys.executable, "-c", WORKER, unbroken.path) as worker:
         worker.stdout.readline()
         began = time.monotonic()
-        assert worker.wait() == 0
+        assert worker.stdout.read() == "()" * WRITES
     duration, rng = time.monotonic() - began, random.Random(0)
     sizes = {book.name: book.chars for book in unbroken.books()}
-    for _ in range(KILLS):
+    kills = inside_writes = 0
+    while kills < KILLS or inside_writes < KILLS // 2:
+        assert kills < 10 * KILLS, "the kills keep missing the writes"
         corpus = make()
         with start(sys.executable, "-c", WORKER, corpus.path) as worker:
             worker.stdout.readline()
-            time.sleep(rng.random() * duration * 0.8)
+            if kills % 3:  # aim at a write; the other kills may also land in a commit
+                marks = worker.stdout.read(2 * rng.randrange(WRITES) + 1)
+                time.sleep(rng.random() * 0.01)
+            else:
+                marks = ""
+                time.sleep(rng.random() * duration * 0.8)
             worker.send_signal(rng.choice([signal.SIGKILL] * 3 + [signal.SIGINT]))
-            worker.communicate()
+            marks += worker.stdout.read()
+        kills, inside_writes = kills + 1, inside_writes + marks.endswith("(")
+        if marks.endswith("("):
+            assert len(corpus.books()) == min(marks.count(")"), len(novels))
         assert corpus.check() == []
         assert all(book.chars == sizes[book.name] for book in corpus.books())
         corpus.ingest("in")
@@ -119,6 +138,16 @@ def test_a_second_writer_waits_and_says_so_while_readers_go_on(make):
         assert [book.damaged for book in corpus.books()] == [0, 0]
     waiting.communicate()
     assert [(book.name, book.damaged) for book in corpus.books()] == [("1", 5)]
+
+
+def test_a_waiting_writer_can_be_given_a_deadline(make, cli):
+    corpus = make("江湖")
+    with Store(corpus.path).writing():
+        with pytest.raises(BusyError, match="Another writer"):
+            Corpus(timeout=0.3).remove("0")
+        assert "after 0 s" in cli("dict", "add", "山", "--timeout", "0").err
+    Corpus(timeout=0).remove("0")
+    assert corpus.books() == []
 
 
 def test_a_long_lived_corpus_sees_another_process(make):
@@ -197,6 +226,13 @@ def test_output_to_a_full_disk_is_a_failure(make):
         1,
         "Error: The output: No space left on device.\n",
     )
+
+
+def test_sql_can_be_given_a_deadline(make, cli):
+    with pytest.raises(BusyError, match=r"after 0\.1 s"):
+        make().sql(ENDLESS, timeout=0.1)
+    assert "was stopped" in cli("sql", f"{ENDLESS} WHERE i < 0", "--timeout", "0.1").err
+    assert Corpus().sql("SELECT 1 AS n", timeout=5) == [{"n": 1}]
 
 
 def test_sql_stops_on_ctrl_c(make):

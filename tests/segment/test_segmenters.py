@@ -12,7 +12,7 @@ from helpers import story
 
 from zhdb import Corpus
 from zhdb.dictionary.trie import NO_WORD, build_trie
-from zhdb.settings import SEGMENTERS
+from zhdb.parameters import SEGMENTERS
 from zhdb.text.intern import intern
 from zhdb.text.spans import Spans
 

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from zhdb.base.arrays import Flags, Floats, Ints
 from zhdb.dictionary.jieba_data import is_tagged
 from zhdb.dictionary.trie import NO_WORD
-from zhdb.segment.model import Model, Parts
-from zhdb.segment.spelling import NUMERALS
+from zhdb.segment.unigram import Parts, UnigramModel
+from zhdb.segment.unknown_words import NUMERALS
 from zhdb.text.characters import among
 from zhdb.text.spans import Spans
 
@@ -61,35 +61,48 @@ class _Entries:
 
 
 def find_phrases(
-    words: Spans, tags: NDArray[np.bytes_], is_barred: Flags, model: Model
+    words: Spans, tags: NDArray[np.bytes_], is_barred: Flags, model: UnigramModel
 ) -> tuple[Ints, Floats]:
-    """Each word's splits, bit i for a split after character i, and its weight from now on."""
-    splits, weights = np.zeros(len(words), np.uint16), model.weights.copy()
+    """Each word's splits, bit i for a split after character i, and its weight from now on.
+
+    回头一看 is compositional, and splits into its parts 回头 and 一看: 0b010. Then 一看 passes
+    on its own split, after the numeral, which makes 0b110.
+    """
+    splits, weights = np.zeros(len(words), np.uint16), model.listed.weights.copy()
     long = np.flatnonzero((words.lengths > 1) & (words.lengths <= LONGEST_PHRASE))
     words, priors = words[long], weights[long]
     parts = model.parts(words)
-    part_numbers = model.trie.find(parts.tokens)
     part_weights = model.part_weights(parts)
     entries = _Entries(words, tags[long], priors, parts, priors - parts.total(part_weights))
 
-    part_offsets = parts.tokens.starts - parts.tokens.starts[parts.firsts][parts.owners]
-    between_parts = parts.total(1 << part_offsets >> 1).astype(np.int64)
-    apart = is_barred[long] | (_is_compositional(entries) & (priors > -np.inf))
-    numerals = _counting_numerals(entries)
-    is_fixed = np.isin(long, model.trie.find(Spans.of(_FIXED.split())))
-    numerals[is_fixed] = 0
+    is_fixed = np.isin(long, model.listed.trie.find(Spans.of(_FIXED.split())))
+    falls_apart = is_barred[long] | (_is_compositional(entries) & (priors > -np.inf))
+    has_clitic = _has_clitic(entries) & ~is_fixed
+    numeral_lengths = np.where(is_fixed, 0, _counting_numerals(entries))
+
+    offsets = parts.tokens.starts - parts.tokens.starts[parts.firsts][parts.word_indexes]
+    between_parts = parts.total(_split_before(offsets)).astype(np.int64)
     splits[long] = (
-        np.where(apart, between_parts, 0)
-        | (_has_clitic(entries) & ~is_fixed) << words.lengths - 2
-        | 1 << numerals >> 1
+        np.where(falls_apart, between_parts, 0)
+        | np.where(has_clitic, _split_before(words.lengths - 1), 0)
+        | _split_before(numeral_lengths)
     )
-    # A part may itself be a phrase: 一看 in 回头一看.
-    nested = np.flatnonzero(apart[parts.owners] & (part_numbers != NO_WORD))
-    inner = splits[part_numbers[nested]] << part_offsets[nested].astype(np.uint16)
-    np.bitwise_or.at(splits, long[parts.owners[nested]], inner)
-    as_numeral = _NUMERAL_WEIGHT * numerals + part_weights[parts.firsts + parts.sizes - 1]
-    weights[long] = np.where(numerals, np.minimum(priors, as_numeral), priors)
+
+    part_numbers = model.listed.trie.find(parts.tokens)
+    nested = np.flatnonzero(falls_apart[parts.word_indexes] & (part_numbers != NO_WORD))
+    inner_splits = splits[part_numbers[nested]] << offsets[nested].astype(np.uint16)
+    np.bitwise_or.at(splits, long[parts.word_indexes[nested]], inner_splits)
+
+    last_weights = part_weights[parts.firsts + parts.sizes - 1]
+    as_numeral = _NUMERAL_WEIGHT * numeral_lengths + last_weights
+    weights[long] = np.where(numeral_lengths, np.minimum(priors, as_numeral), priors)
     return splits, weights
+
+
+def _split_before(offsets: Ints) -> Ints:
+    """The bit for a split before the character at each offset; none for an offset of 0."""
+    bits: Ints = (1 << offsets) >> 1
+    return bits
 
 
 def _is_compositional(entries: _Entries) -> Flags:

@@ -20,10 +20,11 @@ from zhdb import ZhdbError
 from zhdb.base import limits
 from zhdb.indexing import ingest as ingesting
 from zhdb.indexing import writer as writing
-from zhdb.segment import adaptive
+from zhdb.segment.registry import SEGMENTERS
 from zhdb.stats import ngrams
-from zhdb.store.compiled import compile_dictionary
+from zhdb.store.compiled import compile_stored
 from zhdb.store.connection import Store
+from zhdb.store.state import read_state
 from zhdb.text.characters import to_points
 
 NEW_WORDS = ["沈青梧", "青梧", "雪夜", "笑道", "的江", "来了", "看山水"]
@@ -34,13 +35,11 @@ def reference_cutter(corpus, jieba_with, write):
     name = corpus.settings().segmenter
     if name == "jieba":
         return jieba_with(write("exported.dict", "".join(corpus.dictionary.lines()))).lcut
-    if name != "adaptive":
-        return corpus.segmenter().cut
     with Store(corpus.path).reading() as connection:
-        compiled = compile_dictionary(connection, 0)
+        segmenter = SEGMENTERS[name](compile_stored(connection, read_state(connection)))
 
     def cut(text):
-        tokens, _ = adaptive.learn(to_points(text), *compiled)
+        tokens, _ = segmenter.segment_book(to_points(text))
         return [text[start:end] for start, end in zip(tokens.starts, tokens.ends, strict=True)]
 
     return cut

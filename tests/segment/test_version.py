@@ -1,0 +1,37 @@
+"""A change in the analysis must come with a new version, or old stores would not recount."""
+
+import hashlib
+
+import pytest
+from helpers import ALL_VIEWS, EXAMPLES, dump, hard_wrap, story
+
+from zhdb import parameters
+from zhdb.segment import registry, version
+
+# When this test fails, raise `_ANALYSIS` and enter the new digests under the new number.
+DIGESTS = {
+    1: {
+        "adaptive": "0381d7b0e87b",
+        "jieba": "7b39667767a5",
+        "maxprob": "3968df74caaa",
+        "maxmatch": "607b09f37a3a",
+        "spaces": "76f470abe1bb",
+    },
+}
+
+AWKWARD = (
+    "Ｖｉｋｉｎｇｓ don't pay 1,000.5% 給\u200b他們。e\u0301 👍🏽 見https://example.org/a，⼤学"
+)
+
+
+@pytest.mark.parametrize("name", parameters.SEGMENTERS)
+def test_the_analysis_changes_only_with_its_version(make, name):
+    corpus = make(AWKWARD, hard_wrap(story() + "完", 27), tiny=False, segmenter=name)
+    corpus.ingest(EXAMPLES)
+    counted = dump(corpus, [view for view in ALL_VIEWS if view not in ("books", "dictionary")])
+    output = repr((counted, corpus.segment(AWKWARD + story("雪信"))))
+    assert hashlib.sha256(output.encode()).hexdigest()[:12] == DIGESTS[version._ANALYSIS][name]
+
+
+def test_every_segmenter_that_can_be_named_exists():
+    assert tuple(registry.SEGMENTERS) == parameters.SEGMENTERS

@@ -1,0 +1,231 @@
+"""The parameters of the verbs: what each means, and which values it takes.
+
+A verb is a method of `Corpus` or `Dictionary`. Its signature gives the parameters' names and
+defaults, and their types come from here. `@verb` checks the arguments, and the command line makes
+its options from the same signature.
+"""
+
+import inspect
+import os
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import wraps
+from typing import Annotated, Any, NamedTuple, ParamSpec, TypeVar, get_args
+
+from zhdb.base import limits
+from zhdb.errors import BadRequestError
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+AnyPath = str | os.PathLike[str]
+Strings = str | Iterable[str]
+
+UNITS = ("word", "char")
+SEGMENTERS = ("adaptive", "jieba", "maxprob", "maxmatch", "spaces")
+BOUNDARIES = ("punctuation", "none")
+SCRIPTS = ("as-is", "simplified")
+PRESETS = {"classic": {"segmenter": "jieba", "boundary": "none"}}
+SOURCES = ("jieba", "base", "imported", "user", "adopted", "discovered")
+
+
+class Rule(NamedTuple):
+    help: str
+    noun: str = ""  # what an error message calls the value
+    choices: Collection[str] = ()
+    low: int | None = None
+    high: int | None = None
+    flag: str = ""  # on the command line, if not the keyword: an option, or an argument's name
+    metavar: str | None = None
+
+    def check(self, value: Any) -> None:
+        """None means "not given", and always passes."""
+        if value is None:
+            return
+        if self.choices:
+            for choice in value if isinstance(value, list) else [value]:
+                require_choice(self.noun, choice, self.choices)
+        if self.low is not None and not self.low <= value <= (self.high or value):
+            allowed = f"from {self.low} to {self.high}" if self.high else f"at least {self.low}"
+            raise BadRequestError(f"The {self.noun} must be {allowed}, not {value}.")
+
+
+def rule_of(annotation: object) -> Rule | None:
+    return next((item for item in get_args(annotation) if isinstance(item, Rule)), None)
+
+
+def verb(method: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Check each argument against the rule in its annotation."""
+    signature = inspect.signature(method)
+    rules = {name: rule_of(p.annotation) for name, p in signature.parameters.items()}
+
+    @wraps(method)
+    def checked(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        bound = signature.bind(*args, **kwargs)
+        for name, value in bound.arguments.items():
+            if rule := rules[name]:
+                if rule.choices and isinstance(value, Iterable) and not isinstance(value, str):
+                    value = bound.arguments[name] = list(value)  # a generator is read only once
+                rule.check(value)
+        return method(*bound.args, **bound.kwargs)
+
+    return checked
+
+
+def require_choice(noun: str, value: str, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise BadRequestError(f"There is no {noun} '{value}'. Choose from: {', '.join(choices)}.")
+
+
+def listed(names: Strings | None) -> list[str] | None:
+    """One name or several, as a list; None for none."""
+    return [names] if isinstance(names, str) else list(names or ()) or None
+
+
+def row_limit(limit: int | None) -> int | None:
+    """None, for all rows, if `limit` is 0 or more than any store could hold."""
+    return limit if limit and limit < 2**48 else None
+
+
+def _one_of(noun: str, choices: Sequence[str], more: str = "", flag: str = "") -> Rule:
+    help = f"{', '.join(choices[:-1])} or {choices[-1]}. {more}".strip()
+    return Rule(help, noun, choices, flag=flag)
+
+
+# Shared by several verbs
+
+Books = Annotated[Strings | None, Rule("Only this book. Repeatable.", flag="--book")]
+Limit = Annotated[int | None, Rule("How many rows to print; 0 prints all.", "limit", low=0)]
+MinCount = Annotated[int, Rule("Leave out words seen fewer times.")]
+Encoding = Annotated[str | None, Rule("The file's encoding. Default: detect it.")]
+
+# Settings
+
+SegmenterSetting = Annotated[
+    str | None, _one_of("segmenter", SEGMENTERS, "A new store's default: adaptive.")
+]
+Boundary = Annotated[
+    str | None,
+    Rule(
+        "punctuation (default): no n-gram spans it. none: join all Han characters.",
+        "boundary",
+        BOUNDARIES,
+    ),
+]
+Script = Annotated[
+    str | None, Rule("as-is (default), or simplified: count after t2s.", "script", SCRIPTS)
+]
+Ignore = Annotated[Strings | None, Rule("Leave matches uncounted. Repeatable.", metavar="REGEX")]
+Preset = Annotated[
+    str | None, Rule("classic: --segmenter jieba --boundary none.", "preset", PRESETS)
+]
+
+# Building a store
+
+BaseDictionary = Annotated[AnyPath | None, Rule("A dictionary file to use in place of jieba's.")]
+Paths = Annotated[
+    AnyPath | Iterable[AnyPath], Rule("Files, folders of .txt and .epub files, or -.")
+]
+NewName = Annotated[str | None, Rule("The book's name. Default: the file's stem.")]
+ReplaceBook = Annotated[bool, Rule("Overwrite a book whose file has changed.")]
+RemovedBooks = Annotated[Strings, Rule("Their names.", flag="BOOK...")]
+
+# entropy
+
+UnitOrBoth = Annotated[str | None, _one_of("unit", UNITS, "Default: both.")]
+MaxOrder = Annotated[int, Rule("The longest n-gram, up to 8.", "order", low=1, high=limits.ORDER)]
+ByBook = Annotated[bool, Rule("Each book apart, and all at equal size.")]
+EqualSize = Annotated[
+    int | None, Rule("The equal size in tokens. Default: the shortest book's.", "size", low=1)
+]
+HeldOut = Annotated[bool, Rule("Add the cross-entropy of unseen text.")]
+UnseenText = Annotated[
+    AnyPath | None, Rule("Take this file as the unseen text, without ingesting it.")
+]
+
+# top
+
+Order = Annotated[
+    int, Rule("Tokens in each n-gram, up to 8.", "order", low=1, high=limits.ORDER, flag="-n")
+]
+Unit = Annotated[str, _one_of("unit", UNITS)]
+Stopwords = Annotated[
+    AnyPath | Iterable[str] | None, Rule("Leave out n-grams with a token that this file lists.")
+]
+MinLength = Annotated[
+    int,
+    Rule("The fewest characters in each token.", "minimum length", low=0, high=limits.WORD_LENGTH),
+]
+Contains = Annotated[str, Rule("Only n-grams that hold this text.")]
+
+# kwic
+
+Query = Annotated[str, Rule("Any string, or words with spaces between them.")]
+WholeWords = Annotated[bool, Rule("Match whole words only.")]
+Width = Annotated[int, Rule("Characters of context on each side.", "width", low=0)]
+Sort = Annotated[
+    str, Rule("position, or by the left or right context.", "sort", ("position", "left", "right"))
+]
+
+# collocations and keywords
+
+Node = Annotated[str, Rule("A word, or words with spaces between them.")]
+Window = Annotated[
+    int, Rule("Words on each side, within the clause.", "window", low=1, high=limits.WINDOW)
+]
+MinTogether = Annotated[
+    int, Rule("Leave out words seen near it fewer times.", "minimum count", low=1)
+]
+Measure = Annotated[str, _one_of("measure", ("logdice", "log-likelihood", "pmi"))]
+Book = Annotated[str, Rule("The book's name.")]
+Reference = Annotated[
+    Strings | None, Rule("Compare with this book. Repeatable. Default: all others.")
+]
+
+# sql
+
+Statement = Annotated[str, Rule("One SELECT statement.")]
+QueryTimeout = Annotated[
+    float | None, Rule("Stop the query after this many seconds.", "timeout", low=0)
+]
+WriterTimeout = Annotated[
+    float | None, Rule("Wait at most this many seconds for another writer.", "timeout", low=0)
+]
+
+# Segmenting
+
+SegmenterName = Annotated[
+    str | None, _one_of("segmenter", SEGMENTERS, "Default: the store's.", "--segmenter")
+]
+SegmenterNames = Annotated[
+    Strings | None,
+    _one_of("segmenter", SEGMENTERS, "Repeatable. Default: side by side.", "--segmenter"),
+]
+Gold = Annotated[AnyPath, Rule("CoNLL-U, or sentences with spaces between the words.")]
+Learn = Annotated[bool, Rule("Let adaptive learn from the raw text, as from a book.")]
+Adopt = Annotated[bool, Rule("Add the listed words to the dictionary and recount.")]
+
+# The dictionary
+
+Word = Annotated[str, Rule("The word.")]
+Words = Annotated[Strings, Rule("The words.", flag="WORD...")]
+SomeWords = Annotated[Strings | None, Rule("Default: the most frequent.", flag="[WORD]...")]
+Frequency = Annotated[int | None, Rule("Raised if the word would not stay whole.", flag="[FREQ]")]
+PartOfSpeech = Annotated[str | None, Rule("Its part of speech.")]
+WordList = Annotated[
+    AnyPath, Rule("jieba, Sogou, THUOCL, Rime, CC-CEDICT, CSV or a list.", flag="FILE")
+]
+ReplaceDictionary = Annotated[bool, Rule("Make this file the whole dictionary.")]
+Source = Annotated[str | None, _one_of("source", SOURCES, "Default: all.")]
+Sources = Annotated[
+    Strings | None,
+    _one_of("source", SOURCES, "Repeatable. Default: all but discovered.", "--source"),
+]
+
+# Files to write
+
+Folder = Annotated[AnyPath, Rule("Where to write them.", flag="DIR")]
+ExportFormat = Annotated[str, _one_of("export format", ("csv", "parquet"))]
+Views = Annotated[
+    Strings | None, Rule("Only this view, such as word_2grams. Repeatable.", flag="--view")
+]
+Page = Annotated[AnyPath, Rule("The file to write.", flag="OUT.html")]

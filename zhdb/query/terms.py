@@ -1,0 +1,25 @@
+"""From what a user typed to the store's words."""
+
+from sqlalchemy import Connection
+
+from zhdb.errors import BadRequestError
+from zhdb.store.state import read_state
+from zhdb.store.vocabulary import find_ids
+from zhdb.text.characters import plain
+from zhdb.text.script import simplify
+
+
+def as_counted(connection: Connection, text: str) -> str:
+    """What a user typed, in the form in which the store counts it."""
+    if text and read_state(connection).settings.script == "simplified":
+        text = simplify(text)
+    return plain(text)
+
+
+def query_ids(connection: Connection, query: str) -> list[int] | None:
+    """The query as a sequence of the corpus's words, or None if it is not one."""
+    query = " ".join(as_counted(connection, query).split())
+    if not query:
+        raise BadRequestError("The query is empty. Give a word or a phrase.")
+    whole, *parts = find_ids(connection, [query, *query.split()]).tolist()
+    return [whole] if whole else parts if all(parts) else None

@@ -1,0 +1,1 @@
+"""The default segmenter, which learns each book's own words."""

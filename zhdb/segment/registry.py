@@ -1,0 +1,19 @@
+"""Each segmenter by its name in the settings."""
+
+from collections.abc import Callable
+
+from zhdb.segment.adaptive.segmenter import AdaptiveSegmenter
+from zhdb.segment.jieba import jieba_segmenter
+from zhdb.segment.maxmatch import maxmatch_segmenter
+from zhdb.segment.maxprob import maxprob_segmenter
+from zhdb.segment.segmenter import Segmenter
+from zhdb.segment.spaces import spaces_segmenter
+from zhdb.segment.tables import Tables
+
+SEGMENTERS: dict[str, Callable[[Tables], Segmenter]] = {
+    "adaptive": AdaptiveSegmenter,
+    "jieba": jieba_segmenter,
+    "maxprob": maxprob_segmenter,
+    "maxmatch": maxmatch_segmenter,
+    "spaces": spaces_segmenter,
+}

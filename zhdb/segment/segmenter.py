@@ -1,0 +1,105 @@
+"""The one interface to every segmenter."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from zhdb.base.arrays import Ints, Points
+from zhdb.base.jit import kernel, specialised
+from zhdb.base.threads import map_ahead
+from zhdb.text.characters import NEWLINE, SPACE, kinds, to_points, to_text
+from zhdb.text.intern import intern
+from zhdb.text.spans import Spans
+from zhdb.text.tokenized import Learned
+
+_LINE_FEED = ord("\n")
+_LONG_TEXT = 10_000
+_CHARS_PER_PIECE = 1 << 18
+
+
+class StoredWords(NamedTuple):
+    """What the stored books hold, for a segmenter that learns."""
+
+    words: list[str]  # the frequent ones, and all that were learned
+    counts: Ints
+    size: int  # of the corpus, in words
+    learned: set[Learned]
+
+
+class Segmenter:
+    """Cuts text with the dictionary as it was when this was made. Threads may share one.
+
+    Most segmenters are just a `decoder`, which takes code points and then `tables`, and returns
+    the position after each token. One that learns from books overrides the last three methods.
+    """
+
+    def __init__(self, decoder: Callable[..., Ints], *tables: object) -> None:
+        self._find_ends, self._tables = specialised(decoder, to_points(""), *tables), tables
+
+    def cut(self, text: str) -> list[str]:
+        """The tokens of `text`, punctuation and white space included: they join back into it."""
+        if len(text) < _LONG_TEXT:
+            start, ends = 0, self._find_ends(to_points(text), *self._tables).tolist()
+            return [text[start : (start := end)] for end in ends]
+        # Making a string costs more than finding it, so each distinct one is made once.
+        types, numbers = intern(self.tokens(to_points(text)))
+        strings = [
+            text[a:b] for a, b in zip(types.starts.tolist(), types.ends.tolist(), strict=True)
+        ]
+        tokens: list[str] = np.array(strings, object).take(numbers).tolist()
+        return tokens
+
+    def tokens(self, points: Points) -> Spans:
+        return Spans.between(points, self._find_ends(points, *self._tables))
+
+    def cut_lines(self, text: str, delimiter: str = " ") -> Iterator[str]:
+        """`text` with `delimiter` between tokens and no other white space but its line feeds.
+
+        It comes in pieces of whole lines, which are cut on every core.
+        """
+
+        def cut_piece(piece: str) -> str:
+            points = to_points(piece)
+            ends = self._find_ends(points, *self._tables)
+            return to_text(_delimit(points, ends, kinds(), to_points(delimiter)))
+
+        return map_ahead(cut_piece, _pieces(text), len)
+
+    def segment_book(self, points: Points) -> tuple[Spans, set[Learned]]:
+        """A whole book's tokens, and what is to be stored of the vocabulary that it taught."""
+        return self.tokens(points), set()
+
+    def for_new_text(self, read_stored: Callable[[], StoredWords]) -> "Segmenter":
+        """This segmenter, knowing what it learned from the stored books."""
+        return self
+
+    def affected_by(self, edited: Sequence[str], old_total: int) -> Callable[[Points], bool]:
+        """A test of whether an edit to these entries may have changed a book's tokens."""
+        return lambda points: True  # a new total changes every word's probability
+
+
+def _pieces(text: str) -> Iterator[str]:
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + _CHARS_PER_PIECE) + 1 or len(text)
+        yield text[start:end]
+        start = end
+
+
+@kernel
+def _delimit(points: Points, ends: Ints, kinds: Ints, delimiter: Points) -> Points:
+    """`points` with `delimiter` between the tokens of each line, less the tokens that are blank."""
+    delimited = np.empty(len(points) + len(ends) * len(delimiter), np.uint32)
+    size, start, in_line = 0, 0, False
+    for end in ends:
+        if points[end - 1] == _LINE_FEED:
+            delimited[size], size, in_line = _LINE_FEED, size + 1, False
+        elif not SPACE <= kinds[points[start]] <= NEWLINE:
+            for index in range(len(delimiter) * in_line):
+                delimited[size], size = delimiter[index], size + 1
+            for position in range(start, end):
+                delimited[size], size = points[position], size + 1
+            in_line = True
+        start = end
+    return delimited[:size]
