@@ -1,0 +1,13 @@
+"""Rebuild every fitted file of the adaptive segmenter: build.py FOLDER_OF_NOVELS"""
+
+import sys
+from pathlib import Path
+
+import names
+import rates
+
+if __name__ == "__main__":
+    folder = Path(sys.argv[1])
+    rates.build(folder)
+    names.build_contexts(folder)
+    names.build_classifier(folder)
