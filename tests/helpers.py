@@ -13,6 +13,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
 EXAMPLES = ROOT / "examples"
+FICTION = ROOT / "tests" / "data" / "fiction.txt"  # written for these tests, and model-labelled
 DATA = ROOT.parent / "shared" / "data"
 ZHDB = [sys.executable, "-m", "zhdb"]
 

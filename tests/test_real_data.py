@@ -1,6 +1,7 @@
 """Real novels, dictionaries and gold data, which are not part of the project."""
 
 import csv
+from collections import Counter
 
 import pytest
 from helpers import DATA, counts_in, dump, hard_wrap, needs_data
@@ -44,6 +45,10 @@ def test_names_are_whole_in_the_counts_and_in_new_text(make):
     assert sum(counts.get((row["book"], row["name"]), 0) for row in names) > 0.97 * total
     tokens = {book: corpus.segment(novel(book)) for book in {row["book"] for row in names}}
     assert sum(tokens[row["book"]].count(row["name"]) for row in names) > 0.97 * total
+    stored = Counter(token for paragraph in corpus.paragraphs("红楼梦") for token in paragraph)
+    words = Counter({word: stored[word] for book, word in counts if book == "红楼梦"})
+    assert words.total() == next(book.words for book in corpus.books() if book.name == "红楼梦")
+    assert (words & Counter(tokens["红楼梦"])).total() > 0.99 * words.total()
     assert {"行者", "八戒", "三藏"} <= {row.word for row in corpus.keywords("西游记", limit=5)}
 
 
@@ -54,6 +59,11 @@ def test_f1_after_ingesting_the_raw_text(make, name, least):
     gold = DATA / "gold" / f"zh_{name}.conllu"
     raw = [line[9:] for line in read_text(gold).split("\n") if line.startswith("# text = ")]
     assert make("\n".join(raw), tiny=False).evaluate(gold, "adaptive")[0].f1 > least
+
+
+def test_f1_on_fiction(make):
+    (row,) = make(tiny=False).evaluate(DATA / "gold" / "fiction-dev.txt", "adaptive", learn=True)
+    assert row.f1 >= 0.925
 
 
 def test_jieba_parity_on_a_novel(make, jieba_with):

@@ -15,7 +15,7 @@ from zhdb import parameters as p
 from zhdb import rows
 from zhdb.base.progress import Progress, silent
 from zhdb.dictionary_api import Dictionary
-from zhdb.errors import ConflictError
+from zhdb.errors import BadRequestError, ConflictError
 from zhdb.parameters import listed, row_limit, verb
 from zhdb.settings import SettingChanges, Settings
 from zhdb.store.books import list_books
@@ -92,9 +92,10 @@ class Corpus:
         """Add files and folders. If any is refused, the rest go in and `IngestError` is raised."""
         from zhdb.indexing.ingest import Options, ingest
 
-        given = [paths] if isinstance(paths, str | os.PathLike) else paths
         options = Options(encoding, name, replace)
-        return ingest(self._store, map(_input_path, given), options, settings, self._progress)
+        return ingest(
+            self._store, map(_input_path, _paths(paths)), options, settings, self._progress
+        )
 
     @verb
     def remove(self, books: p.RemovedBooks) -> None:
@@ -111,6 +112,19 @@ class Corpus:
 
         with writing(self._store, self._progress, recount_if_stale=False) as writer:
             writer.rebuild(writer.state.settings.changed(settings))
+
+    @verb
+    def train(self, gold: p.GoldFiles, *, encoding: p.Encoding = None) -> rows.Trained:
+        """Learn the standard of these segmented files, switch to `trained`, and recount."""
+        from zhdb.formats.gold import read_gold
+        from zhdb.indexing.train import train
+        from zhdb.indexing.writer import NewStore, writing
+
+        sentences = [s for path in _paths(gold) for s in read_gold(Path(path), encoding)]
+        if not sentences:
+            raise BadRequestError("Give at least one file of segmented text to train on.")
+        with writing(self._store, self._progress, NewStore()) as writer:
+            return train(writer, sentences)
 
     # The store itself
 
@@ -168,6 +182,14 @@ class Corpus:
         return self.segmenter(segmenter).cut(text)
 
     @verb
+    def paragraphs(self, books: p.Books = None) -> Iterator[list[str]]:
+        """The stored tokens of each paragraph, with its punctuation."""
+        from zhdb.query.segment import stored_paragraphs
+
+        with self._store.reading() as connection:
+            yield from stored_paragraphs(connection, listed(books))
+
+    @verb
     def evaluate(
         self,
         gold: p.Gold,
@@ -176,7 +198,7 @@ class Corpus:
         learn: p.Learn = False,
         encoding: p.Encoding = None,
     ) -> list[rows.Evaluation]:
-        """Score segmenters on a gold file. With `learn`, `adaptive` takes it for a book."""
+        """Score segmenters on a gold file. With `learn`, they take it for a book."""
         from zhdb.formats.gold import read_gold
         from zhdb.query.evaluate import evaluate
 
@@ -331,6 +353,10 @@ class Corpus:
 
         with replacing(Path(path)) as draft, self._store.reading() as connection:
             draft.write_text(render(gather(connection, self.path.stem, self._progress)), "utf-8")
+
+
+def _paths(given: p.Paths) -> list[p.AnyPath]:
+    return [given] if isinstance(given, str | os.PathLike) else list(given)
 
 
 def _input_path(given: p.AnyPath) -> Path | None:

@@ -21,7 +21,7 @@ AnyPath = str | os.PathLike[str]
 Strings = str | Iterable[str]
 
 UNITS = ("word", "char")
-SEGMENTERS = ("adaptive", "jieba", "maxprob", "maxmatch", "spaces")
+SEGMENTERS = ("adaptive", "trained", "jieba", "maxprob", "maxmatch", "spaces")
 BOUNDARIES = ("punctuation", "none")
 SCRIPTS = ("as-is", "simplified")
 PRESETS = {"classic": {"segmenter": "jieba", "boundary": "none"}}
@@ -201,7 +201,11 @@ SegmenterNames = Annotated[
     _one_of("segmenter", SEGMENTERS, "Repeatable. Default: side by side.", "--segmenter"),
 ]
 Gold = Annotated[AnyPath, Rule("CoNLL-U, or sentences with spaces between the words.")]
-Learn = Annotated[bool, Rule("Let adaptive learn from the raw text, as from a book.")]
+GoldFiles = Annotated[
+    AnyPath | Iterable[AnyPath],
+    Rule("CoNLL-U, or sentences with spaces between the words.", flag="GOLD..."),
+]
+Learn = Annotated[bool, Rule("Learn the names in the raw text, as from a book.")]
 Adopt = Annotated[bool, Rule("Add the listed words to the dictionary and recount.")]
 
 # The dictionary

@@ -119,6 +119,12 @@ class Evaluation:
 
 
 @dataclass(frozen=True)
+class Trained:
+    sentences: int
+    words: int
+
+
+@dataclass(frozen=True)
 class Context:
     book: str
     chapter: str | None

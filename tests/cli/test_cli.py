@@ -9,7 +9,7 @@ import sys
 
 import pytest
 import typer
-from helpers import ROOT, query, run_zhdb
+from helpers import ROOT, dump, query, run_zhdb
 from rich.cells import cell_len
 
 from zhdb.cli.app import app
@@ -93,7 +93,7 @@ def test_the_store_is_named_by_option_then_environment(make, cli, monkeypatch):
         ("top --limit -1", "at least 0"),
         ("entropy --unit byte", "word, char"),
         ("entropy --against nothing.txt", "nothing.txt"),
-        ("rebuild --segmenter best", "adaptive, jieba"),
+        ("rebuild --segmenter best", "adaptive, trained, jieba"),
         ("rebuild --ignore (", "no regular expression"),
         ("segment --file nothing.txt", "nothing.txt"),
         ("sql SELEKT", "syntax error"),
@@ -183,3 +183,16 @@ def test_a_console_that_cannot_show_everything(make, encoding):
     assert r"\U00020bb7" in run_zhdb("top", env=environment).stdout.decode(encoding)
     for command in ("--help", "kwic --help", "segment 山𠮷"):
         assert run_zhdb(*command.split(), env=environment).returncode == 0
+
+
+def test_segment_prints_a_books_stored_tokens(make, cli):
+    text = "　　他看見江湖……Ｈｉ！\n\n广告\n“师父”，3.14。"
+    corpus = make(text, script="simplified", ignore=["广告"])
+    shown = cli("segment", "--book", "0").out
+    assert shown == "他 看见 江湖 …… Hi ！\n“ 师父 ” ， 3.14 。\n"
+    assert dump(make(shown, segmenter="spaces")) == dump(corpus)
+    assert cli("segment", "山", "--book", "0").status == 1
+    make(text, preset="classic")
+    assert (
+        cli("segment", "--book", "0", "--db", "2.sqlite", "--delimiter", "/").out.count("\n") == 3
+    )

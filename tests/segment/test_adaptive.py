@@ -4,11 +4,9 @@ import itertools
 import math
 
 import pytest
-from helpers import ROOT, counts_in, dump, query
+from helpers import FICTION, counts_in, dump, query, story
 
 from zhdb import Corpus
-
-FICTION = ROOT / "tests" / "data" / "fiction.txt"  # written for these tests, and model-labelled
 
 BEFORE = ["", "这时", "只见", "他对", "大家都看着", "后来"]
 AFTER = ["道：“好。”", "笑了起来。", "没有说话。", "的剑很快。", "走进了院子。"]
@@ -19,7 +17,9 @@ def book_about(name):
     return "\n".join(before + name + after for before, after in itertools.product(BEFORE, AFTER))
 
 
-@pytest.mark.parametrize("name", ["沈青梧", "云不归", "多九娘", "簪月", "卡斯帕罗维"])
+@pytest.mark.parametrize(
+    "name", ["沈青梧", "云不归", "多九娘", "簪月", "卡斯帕罗维", "杨过", "南海鳄神", "田正中"]
+)
 def test_a_recurring_name_is_learned_and_forgotten(make, name):
     corpus = make(book_about(name), tiny=False)
     assert counts_in(corpus, "word_1grams")[name,] == 30
@@ -73,6 +73,53 @@ def test_a_name_is_freed_from_the_dictionarys_glued_entries(make):
     corpus = make(book_about("贾政"), tiny=False)  # jieba lists 贾政道 and 贾政笑, but not 贾政
     assert counts_in(corpus, "word_1grams")["贾政",] == 30
     assert corpus.segment("贾政道") == ["贾政", "道"]
+
+
+@pytest.mark.parametrize("expected", ["黄蓉 笑 道", "令狐冲 心想", "苏普 叹 了 口气", "杨过 心想"])
+def test_a_name_is_not_fused_with_its_verb(make, expected):
+    name, text = expected.split()[0], expected.replace(" ", "")
+    corpus = make(book_about(name) + "".join(f"\n{b}{text}。" for b in BEFORE), tiny=False)
+    assert counts_in(corpus, "word_1grams")[name,] == 36
+    assert corpus.segment(text)[0] == name
+
+
+def test_the_common_language_is_cut_one_way_in_every_book(make):
+    line = "只听两人说了句话，怎生是好。"
+    verbs = ["走了", "相视而笑", "道：“好。”", "坐下", "都不说话", "又说了几句话", "不知怎生回答"]
+    sounds = ["一声响", "有人叫", "得门开了", "他问了一句话", "那人道：“怎生得了？”"]
+    fond = "\n".join(f"两人{verb}，只听{sound}。" for verb in verbs for sound in sounds)
+    corpus = make(f"{fond}\n{line}", f"{story()}\n{line}", tiny=False)
+    last_lines = [list(corpus.paragraphs(book))[-1] for book in "01"]
+    assert last_lines[0] == last_lines[1] == Corpus().segment(line)
+
+
+@pytest.mark.parametrize(
+    ("word", "sentence"),
+    [
+        *[("难过", "她心里很难过"), ("中年", "他已经人到中年了"), ("更新", "软件需要更新")],
+        *[("他人", "不要打扰他人休息"), ("有用", "这本书很有用"), ("错过", "我错过了火车")],
+        *[("了不起", "你真了不起"), ("面条儿", "我想吃面条儿"), ("名牌儿", "他只穿名牌儿")],
+        *[("在下", "在下姓李"), ("了得", "武功了得"), ("心下", "心下暗喜")],
+    ],
+)
+def test_everyday_words_are_whole(word, sentence):
+    assert word in Corpus().segment(sentence)
+
+
+def test_an_added_word_is_never_left_in_pieces_nor_forced_on_other_words(make):
+    corpus = make(tiny=False)
+    for word in ("青石科技", "江湖", "蓉儿", "回头一"):
+        corpus.dictionary.add(word)
+    assert corpus.segment("青石科技园区开门了")[:2] == ["青石科技", "园区"]
+    assert corpus.segment("长江湖泊") == ["长江", "湖泊"]
+    assert corpus.segment("蓉儿道") == ["蓉儿", "道"]
+    assert corpus.segment("回头一看") == ["回头一", "看"]
+
+
+def test_a_removed_word_is_split_whatever_keeps_it_whole(make):
+    corpus = make("在下要吃面条儿", tiny=False)
+    corpus.dictionary.remove(["在下", "面条儿"])
+    assert not {"在下", "面条儿"} & set(corpus.segment("在下要吃面条儿"))
 
 
 def test_traditional_text_is_cut_as_simplified_is(make):

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from helpers import story
+from helpers import FICTION, story
 
 from zhdb import Corpus
 from zhdb.dictionary.trie import NO_WORD, build_trie
@@ -92,7 +92,10 @@ def test_maxmatch_equals_a_naive_scan(make, write):
 
 @pytest.mark.parametrize("name", SEGMENTERS)
 def test_tokens_join_back_into_the_text(make, name):
-    segmenter = make(tiny=False).segmenter(name)
+    corpus = make(tiny=False)
+    if name == "trained":
+        corpus.train(FICTION)
+    segmenter = corpus.segmenter(name)
     for text in [
         "",
         "\ud800的",
@@ -139,3 +142,31 @@ def test_interning_and_the_trie_agree_with_a_dict():
     half = len(types) // 2
     trie = build_trie(types[np.arange(half)], np.ones(half))
     assert trie.find(Spans.of(words)).tolist() == np.where(found < half, found, NO_WORD).tolist()
+
+
+@pytest.mark.parametrize("name", ["adaptive", "maxprob", "maxmatch", "spaces"])
+@pytest.mark.parametrize(
+    "atom",
+    [
+        *("https://www.example.com/a/b1", "li_si@example.org", "www.example.cn/a?b=1&c=%20#d"),
+        *("HTTP://localhost:8001/wiki/A_(b)", "example.com.cn", "a.b+c@mail.example.co.uk"),
+        *("👍🏽", "🇨🇳", "👨\u200d👩\u200d👧", "❤\ufe0f", "1\ufe0f\u20e3"),
+    ],
+)
+def test_an_address_or_an_emoji_is_one_token(make, name, atom):
+    segmenter = make().segmenter(name)
+    assert segmenter.cut(f"看，{atom}，({atom}).\n{atom}") == [
+        *("看", "，", atom, "，", "(", atom, ")", ".", "\n", atom)
+    ]
+
+
+def test_addresses_are_counted_whole_and_emoji_only_if_listed(make):
+    family = "👨\u200d👩\u200d👧"
+    corpus = make(f"看https://www.example.com/a/b1，他😂😂看{family}，👨，🇨🇳🇫🇷，❤\ufe0f")
+    assert {row.ngram for row in corpus.top()} == {"看", "他", "https://www.example.com/a/b1"}
+    for emoji in ("😂", family, "🇨🇳", "❤\ufe0f"):
+        corpus.dictionary.add(emoji)
+    counts = {row.ngram: row.count for row in corpus.top()}
+    assert [counts.get(word) for word in ("😂", family, "🇨🇳", "❤", "👨")] == [2, 1, 1, 1, None]
+    assert "他看" not in [row.ngram for row in corpus.top(2, "char", None)]
+    assert corpus.check() == []

@@ -3,19 +3,20 @@
 import hashlib
 
 import pytest
-from helpers import ALL_VIEWS, EXAMPLES, dump, hard_wrap, story
+from helpers import ALL_VIEWS, EXAMPLES, FICTION, dump, hard_wrap, story
 
 from zhdb import parameters
 from zhdb.segment import registry, version
 
 # When this test fails, raise `_ANALYSIS` and enter the new digests under the new number.
 DIGESTS = {
-    1: {
-        "adaptive": "0381d7b0e87b",
+    2: {
+        "trained": "7451803d5c71",
+        "adaptive": "361a332665b4",
         "jieba": "7b39667767a5",
-        "maxprob": "3968df74caaa",
-        "maxmatch": "607b09f37a3a",
-        "spaces": "76f470abe1bb",
+        "maxprob": "7d607424e96a",
+        "maxmatch": "4b05d44cc26e",
+        "spaces": "a38a7f3aa9e2",
     },
 }
 
@@ -26,7 +27,10 @@ AWKWARD = (
 
 @pytest.mark.parametrize("name", parameters.SEGMENTERS)
 def test_the_analysis_changes_only_with_its_version(make, name):
-    corpus = make(AWKWARD, hard_wrap(story() + "完", 27), tiny=False, segmenter=name)
+    corpus = make(AWKWARD, hard_wrap(story() + "完", 27), tiny=False)
+    if name == "trained":
+        corpus.train(FICTION)
+    corpus.rebuild(segmenter=name)
     corpus.ingest(EXAMPLES)
     counted = dump(corpus, [view for view in ALL_VIEWS if view not in ("books", "dictionary")])
     output = repr((counted, corpus.segment(AWKWARD + story("雪信"))))

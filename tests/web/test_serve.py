@@ -7,14 +7,14 @@ import urllib.parse
 import urllib.request
 
 import pytest
-from helpers import ZHDB, random_text
+from helpers import ZHDB, random_text, story
 
 from zhdb.store.views import SAVED_QUERIES
 
 
 @pytest.fixture
 def served(make):
-    corpus = make(random_text(0, 2000), "少年看见师父")
+    corpus = make(random_text(0, 2000), "少年看见师父", story())
     with subprocess.Popen(
         [*ZHDB, "serve", "--port", "0"],
         stdout=subprocess.DEVNULL,

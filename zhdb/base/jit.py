@@ -20,12 +20,12 @@ _LOADING = threading.RLock()
 
 
 class _Kernel:
-    def __init__(self, function: FunctionType) -> None:
-        self._function = function
+    def __init__(self, function: FunctionType, **options: object) -> None:
+        self._function, self._options = function, options
         self._dispatcher: Any = None
 
     def __call__(self, *arguments: object) -> Any:
-        return self.dispatcher(*arguments)
+        return (self._dispatcher or self.dispatcher)(*arguments)
 
     @property
     def dispatcher(self) -> Any:
@@ -34,7 +34,7 @@ class _Kernel:
                 # Numba names its cache file after the function, and watches that function's source
                 # file alone. A new name makes it notice a change in a kernel or constant elsewhere.
                 self._function.__qualname__ += f"_{self.fingerprint():08x}"
-                self._dispatcher = _compiled(self._function)
+                self._dispatcher = _compiled(self._function, self._options)
             return self._dispatcher
 
     @property
@@ -59,6 +59,11 @@ def kernel(function: Function) -> Function:
     return cast(Function, _Kernel(cast(FunctionType, function)))
 
 
+def leaf(function: Function) -> Function:
+    """A kernel that makes no arrays. It skips counting references, which slows a small one most."""
+    return cast(Function, _Kernel(cast(FunctionType, function), _nrt=False))
+
+
 def specialised(function: Function, *examples: object) -> Function:
     """A kernel for arguments of just these types. Skipping the type check saves microseconds."""
     if not isinstance(function, _Kernel):
@@ -67,11 +72,11 @@ def specialised(function: Function, *examples: object) -> Function:
     return cast(Function, function.dispatcher.compile(types))
 
 
-def _compiled(function: FunctionType) -> Any:
+def _compiled(function: FunctionType, options: dict[str, object]) -> Any:
     try:
-        return _numba().njit(nogil=True, cache=True)(function)
+        return _numba().njit(nogil=True, cache=True, **options)(function)
     except RuntimeError:  # no cache folder is writable
-        return _numba().njit(nogil=True)(function)
+        return _numba().njit(nogil=True, **options)(function)
 
 
 @cache

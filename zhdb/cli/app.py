@@ -25,7 +25,7 @@ _GROUPS: dict[str, list[Any]] = {
         index.check,
     ],
     "Ask": [query.entropy, query.top, query.kwic, query.collocations, query.keywords, query.sql],
-    "Segment": [segment.segment, segment.discover, segment.evaluate],
+    "Segment": [segment.segment, segment.discover, segment.evaluate, segment.train],
     "Share": [share.report, share.export, share.serve],
 }
 

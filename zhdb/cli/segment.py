@@ -14,7 +14,7 @@ from zhdb.cli.terminal import counted, note, working_on
 from zhdb.corpus import Corpus
 from zhdb.errors import BadRequestError
 from zhdb.rows import Discovery, Evaluation
-from zhdb.text.escaping import printable
+from zhdb.text.escaping import one_line, printable
 
 
 @takes_parameters_of(Corpus.segmenter)
@@ -22,6 +22,9 @@ def segment(
     arguments: Arguments,
     text: Annotated[str | None, Argument(help="Default: --file, else standard input.")] = None,
     file: Annotated[Path | None, Option(help="Segment this file.")] = None,
+    book: Annotated[
+        list[str] | None, Option(help="Print this book's stored tokens. Repeatable.")
+    ] = None,
     delimiter: Annotated[str, Option(help="What to put between tokens.")] = " ",
     encoding: Encoding = None,
     db: Db = None,
@@ -32,8 +35,14 @@ def segment(
     """
     from zhdb.formats.decoding import normalize_breaks, read_text
 
-    if text is not None and file is not None:
-        raise BadRequestError("Give either the text or --file, not both.")
+    if sum(source is not None for source in (text, file, book)) > 1:
+        raise BadRequestError("Give just one of the text, --file and --book.")
+    if book:
+        if arguments["name"]:
+            raise BadRequestError("--book prints the stored tokens, so it takes no --segmenter.")
+        for tokens in Corpus(db).paragraphs(book):
+            sys.stdout.write(printable(delimiter.join(tokens)) + "\n")
+        return
     cutter = Corpus(db).segmenter(**arguments)
     passages: Iterable[str]
     if text is not None:
@@ -71,3 +80,15 @@ def evaluate(arguments: Arguments, format: AsFormat = Format.TABLE, db: Db = Non
     Example: zhdb evaluate gold.conllu --segmenter jieba
     """
     print_rows(Corpus(db).evaluate(**arguments), Evaluation, format)
+
+
+@takes_parameters_of(Corpus.train)
+def train(arguments: Arguments, timeout: Timeout = None, db: Db = None) -> None:
+    """Learn a standard from segmented text, and recount the books by it.
+
+    Example: zhdb train zh_gsdsimp-ud-train.conllu
+    """
+    with working_on(db, timeout) as corpus:
+        done = corpus.train(**arguments)
+    print(f"Trained on {counted(done.sentences, 'sentence')} of {counted(done.words, 'word')}.")
+    print(one_line(f"The store now counts with {corpus.settings()}."))

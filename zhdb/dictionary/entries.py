@@ -9,7 +9,9 @@ from zhdb.errors import BadRequestError, TooLargeError
 from zhdb.parameters import SOURCES
 from zhdb.text.characters import plain
 
-INVISIBLES = re.compile("[\u200b-\u200f\u2060\ufeff\xad]")
+INVISIBLES = re.compile(  # but for the joiner inside an emoji
+    "[\u200b\u200c\u200e\u200f\u2060\ufe0e\ufe0f\ufeff\xad]|\u200d(?![\u2190-\u2bff\U0001f000-\U0001faff])"
+)
 _UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffd]")
 
 # An entry's source. The view adds "discovered", for words learned from the books.

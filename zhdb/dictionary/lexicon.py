@@ -64,11 +64,15 @@ class FoldedEntries(NamedTuple):
     is_barred: Flags
 
 
-def compile_lexicon(entries: Entries, fold: Points) -> tuple[Lexicon, FoldedEntries]:
+def compile_lexicon(entries: Entries, fold: Points, extra: Spans) -> tuple[Lexicon, FoldedEntries]:
+    """The `extra` words get a place in the trie, though they are no entries."""
     listed = entries.words
-    words, numbers = intern(Spans.chain(listed, listed.folded(fold)))
+    words, numbers = intern(Spans.chain(listed, listed.folded(fold), extra.folded(fold)))
+    numbers = numbers[: 2 * len(listed)]
     # Frequent words first, so that their weights share cache lines.
-    order = np.argsort(-np.bincount(numbers, np.tile(entries.frequencies, 2)), kind="stable")
+    order = np.argsort(
+        -np.bincount(numbers, np.tile(entries.frequencies, 2), len(words)), kind="stable"
+    )
     renumbered = np.empty(len(order), np.int64)
     renumbered[order] = np.arange(len(order))
     words, (as_listed, as_folded) = words[order], np.split(renumbered[numbers], 2)

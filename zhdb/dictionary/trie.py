@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from zhdb.base.arrays import Floats, Ints, Points, pack_fields, run_heads, sort_together
-from zhdb.base.jit import kernel
+from zhdb.base.jit import kernel, leaf
 from zhdb.text.spans import Spans
 
 BASE, PARENT, WORD = range(3)
@@ -26,14 +26,14 @@ class Trie(NamedTuple):
     def find(self, words: Spans) -> Ints:
         """Each word's number, or NO_WORD."""
         found = np.empty(len(words), np.int64)
-        _find(self.codes, self.cells, words.points, words.starts, words.ends, found)
+        _find(self, words.points, words.starts, words.ends, found)
         return found
 
 
 EMPTY_TRIE = Trie(np.zeros(1, np.int32), np.full((1, 3), NO_WORD, np.int32))
 
 
-def by_number(values: NDArray[Any], numbers: Ints, missing: float) -> NDArray[Any]:
+def by_number(values: NDArray[Any], numbers: Ints, missing: object) -> NDArray[Any]:
     """The values for what `Trie.find` returned, with `missing` for NO_WORD."""
     found = np.full(len(numbers), missing, values.dtype)
     is_word = numbers != NO_WORD
@@ -126,14 +126,26 @@ def _place(
     return True
 
 
-@kernel
-def _find(codes: Ints, cells: Ints, points: Points, starts: Ints, ends: Ints, found: Ints) -> None:
+@leaf
+def child_of(trie: Trie, node: int, symbol: int) -> int:
+    """The node that `symbol` leads to; 0, the root, if there is none."""
+    codes, cells = trie
+    child = cells[node, BASE] + codes[min(symbol, len(codes) - 1)]
+    return int(child) if child > 0 and cells[child, PARENT] == node else 0
+
+
+@leaf
+def find_word(trie: Trie, symbols: Points, start: int, end: int) -> int:
+    """The number of the word between two positions, or NO_WORD."""
+    node = 0
+    for position in range(start, end):
+        node = child_of(trie, node, symbols[position])
+        if not node:
+            break
+    return int(trie.cells[node, WORD])
+
+
+@leaf
+def _find(trie: Trie, points: Points, starts: Ints, ends: Ints, found: Ints) -> None:
     for word in range(len(starts)):
-        node = 0
-        for position in range(starts[word], ends[word]):
-            child = cells[node, BASE] + codes[min(points[position], len(codes) - 1)]
-            if child <= 0 or cells[child, PARENT] != node:
-                node = 0
-                break
-            node = child
-        found[word] = cells[node, WORD]
+        found[word] = find_word(trie, points, starts[word], ends[word])

@@ -6,7 +6,7 @@ from zhdb.base.arrays import Flags, Stream
 from zhdb.segment.registry import SEGMENTERS
 from zhdb.segment.tables import Tables
 from zhdb.settings import Settings
-from zhdb.text.characters import DIGIT, kinds
+from zhdb.text.characters import DIGIT, is_spelled, kinds
 from zhdb.text.cleaning import Cleaned, clause_ends, clean
 from zhdb.text.intern import intern
 from zhdb.text.tokenized import Analysis, Tokenized, pack_marks
@@ -17,14 +17,16 @@ class Analyzer:
 
     def __init__(self, settings: Settings, tables: Tables) -> None:
         self.settings, self.segmenter = settings, SEGMENTERS[settings.segmenter](tables)
+        self._lexicon = tables.lexicon
 
     def analyse(self, text: str, cleaned: Cleaned | None = None) -> Analysis:
         cleaned = cleaned or clean(text, self.settings)
-        tokens, learned = self.segmenter.segment_book(cleaned.points)
+        tokens, learned_among = self.segmenter.segment_book(cleaned.points)
         types, numbers = intern(tokens)
         types = types.packed()
-        letters = types.count(kinds().take(types.points) >= DIGIT)
-        is_counted = letters > 0
+        letters = types.count(is_spelled(types.points))
+        has_letter = types.count(kinds().take(types.points) >= DIGIT) > 0
+        is_counted = has_letter | ((letters > 0) & self._lexicon.lists(types))  # a listed emoji
         words = types[is_counted].packed()
         counts = np.bincount(numbers, minlength=len(types))[is_counted]
 
@@ -38,7 +40,7 @@ class Analyzer:
             ids=np.arange(1, len(words) + 1, dtype=np.uint32),
             counts=counts,
             chars=int(letters[is_counted] @ counts),
-            learned=learned,
+            learned=learned_among(words),
         )
         return Analysis(words, tokenized, cleaned.ignored, cleaned.private)
 

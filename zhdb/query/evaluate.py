@@ -6,8 +6,7 @@ from sqlalchemy import Connection
 
 from zhdb.rows import Evaluation
 from zhdb.segment.evaluation import Sentence, score
-from zhdb.segment.registry import SEGMENTERS
-from zhdb.settings import Settings
+from zhdb.segment.registry import SEGMENTERS, comparable
 from zhdb.store.compiled import load_segmenter, load_tables
 from zhdb.store.state import read_state
 from zhdb.text.characters import to_points
@@ -20,9 +19,9 @@ def evaluate(
     gold = [word for sentence in sentences for word in sentence.words]
     state = read_state(connection)
     tables = load_tables(connection, state)
-    own_first = (state.settings.segmenter, *SEGMENTERS)
+    own_first = sorted(comparable(tables), key=lambda name: name != state.settings.segmenter)
     rows = []
-    for name in dict.fromkeys(names or (n for n in own_first if not Settings(n).is_presegmented)):
+    for name in dict.fromkeys(names or own_first):
         if learn:
             spans, _ = SEGMENTERS[name](tables).segment_book(to_points(text))
             tokens = [text[a:b] for a, b in zip(spans.starts, spans.ends, strict=True)]

@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zhdb.base.arrays import Floats, Ints, Points
+from zhdb.base.arrays import Floats, Ints, Points, pack_fields, run_heads
 from zhdb.rows import Discovery
-from zhdb.segment.adaptive.candidates import neighbour_counts, neighbours_of
 from zhdb.segment.adaptive.segmenter import AdaptiveSegmenter
 from zhdb.segment.tables import Tables
 from zhdb.stats.association import branching_entropy
@@ -51,8 +50,20 @@ def sight_words(tables: Tables, texts: dict[int, Points]) -> Sightings:
         (np.flatnonzero(char_counts), char_counts[char_counts > 0]),
         word_indexes,
         np.array(list(texts))[np.searchsorted(book_ends, occurrences.starts, "right")],
-        *neighbours_of(occurrences),
+        *_neighbours(occurrences),
     )
+
+
+def _neighbours(words: Spans) -> tuple[Points, Points]:
+    """The character before and after each. The text's final line break serves as item -1 too."""
+    return words.points.take(words.starts - 1), words.points.take(words.ends)
+
+
+def _neighbour_counts(word_indexes: Ints, neighbours: Ints) -> tuple[Ints, Ints]:
+    """How often each word has each neighbour: the word and the count, for every such pair."""
+    pairs = np.sort(pack_fields([word_indexes, neighbours], 32))
+    heads = np.flatnonzero(run_heads(pairs))
+    return pairs[heads] >> 32, np.diff(heads, append=len(pairs))
 
 
 def _example(words: Spans, index: int) -> str:
@@ -85,10 +96,10 @@ def pool_sightings(sightings: list[Sightings]) -> Iterator[Discovery]:
     )
     word_indexes = word_indexes[word_indexes >= 0]
     counts = np.bincount(word_indexes, minlength=len(best))
-    book_counts = np.bincount(neighbour_counts(word_indexes, book_ids)[0], minlength=len(best))
+    book_counts = np.bincount(_neighbour_counts(word_indexes, book_ids)[0], minlength=len(best))
     sides = [(kinds()[side] == HAN, side) for side in (before, after)]
     left, right = (
-        branching_entropy(*neighbour_counts(word_indexes[han], side[han]), counts)
+        branching_entropy(*_neighbour_counts(word_indexes[han], side[han]), counts)
         for han, side in sides
     )
     size = char_counts[kinds() == HAN].sum()

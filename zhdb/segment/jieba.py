@@ -36,6 +36,11 @@ class JiebaModel(NamedTuple):
     markov: Floats  # the hidden Markov model of unknown words
 
 
+class _JiebaSegmenter(Segmenter):
+    def _ends(self, points: Points) -> Ints:
+        return self._find_ends(points, *self._tables)  # jieba cuts addresses and emoji apart
+
+
 def jieba_segmenter(tables: Tables) -> Segmenter:
     lexicon = tables.lexicon
     fold = np.zeros(HAN_LAST + 1, np.uint32)
@@ -44,7 +49,7 @@ def jieba_segmenter(tables: Tables) -> Segmenter:
     fold[HAN_FIRST:] = np.arange(HAN_FIRST, HAN_LAST + 1)
     log_total = math.log(max(lexicon.total + lexicon.repeated_frequency, 1))
     listed = WeightedWords(lexicon.trie, logarithms(lexicon.frequencies) - log_total)
-    return Segmenter(_decode, JiebaModel(fold, listed, -log_total, tables.language.markov))
+    return _JiebaSegmenter(_decode, JiebaModel(fold, listed, -log_total, tables.language.markov))
 
 
 @kernel

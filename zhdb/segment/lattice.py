@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from zhdb.base.arrays import Flags, Floats, Ints, Points
-from zhdb.base.jit import kernel
+from zhdb.base.jit import kernel, leaf
 from zhdb.dictionary.trie import BASE, EMPTY_TRIE, PARENT, WORD, Trie, by_number
 from zhdb.text.spans import Spans
 
@@ -58,7 +58,7 @@ def new_lattice(text_length: int, longest_word: int) -> Lattice:
     )
 
 
-@kernel
+@leaf
 def start_block(lattice: Lattice, points: Points, count: int, fold: Points, keep: bool) -> None:
     """Start on the first `count` of `points`. Those beyond `fold` become 0, unless `keep`."""
     weights, splits, reach, symbols, _ = lattice
@@ -71,7 +71,7 @@ def start_block(lattice: Lattice, points: Points, count: int, fold: Points, keep
         splits[0, at] = splits[1, at] = 0
 
 
-@kernel
+@leaf
 def add_words(lattice: Lattice, words: WeightedWords, count: int, longest_word: int) -> None:
     """Enter these words into the lattice, over any that are there.
 
@@ -111,7 +111,7 @@ def add_words(lattice: Lattice, words: WeightedWords, count: int, longest_word: 
             reach[at] = max(reach[at], depth + 1)
 
 
-@kernel
+@leaf
 def best_word(
     weights: Floats,
     at: int,

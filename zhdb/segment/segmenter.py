@@ -1,13 +1,13 @@
 """The one interface to every segmenter."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
 from zhdb.base.arrays import Ints, Points
 from zhdb.base.jit import kernel, specialised
 from zhdb.base.threads import map_ahead
+from zhdb.segment.atoms import join_atoms
 from zhdb.text.characters import NEWLINE, SPACE, kinds, to_points, to_text
 from zhdb.text.intern import intern
 from zhdb.text.spans import Spans
@@ -16,15 +16,6 @@ from zhdb.text.tokenized import Learned
 _LINE_FEED = ord("\n")
 _LONG_TEXT = 10_000
 _CHARS_PER_PIECE = 1 << 18
-
-
-class StoredWords(NamedTuple):
-    """What the stored books hold, for a segmenter that learns."""
-
-    words: list[str]  # the frequent ones, and all that were learned
-    counts: Ints
-    size: int  # of the corpus, in words
-    learned: set[Learned]
 
 
 class Segmenter:
@@ -37,10 +28,14 @@ class Segmenter:
     def __init__(self, decoder: Callable[..., Ints], *tables: object) -> None:
         self._find_ends, self._tables = specialised(decoder, to_points(""), *tables), tables
 
+    def with_tables(self, *tables: object) -> "Segmenter":
+        """A plain segmenter with this one's decoder, and other tables of the same types."""
+        return Segmenter(self._find_ends, *tables)
+
     def cut(self, text: str) -> list[str]:
         """The tokens of `text`, punctuation and white space included: they join back into it."""
         if len(text) < _LONG_TEXT:
-            start, ends = 0, self._find_ends(to_points(text), *self._tables).tolist()
+            start, ends = 0, self._ends(to_points(text)).tolist()
             return [text[start : (start := end)] for end in ends]
         # Making a string costs more than finding it, so each distinct one is made once.
         types, numbers = intern(self.tokens(to_points(text)))
@@ -51,7 +46,10 @@ class Segmenter:
         return tokens
 
     def tokens(self, points: Points) -> Spans:
-        return Spans.between(points, self._find_ends(points, *self._tables))
+        return Spans.between(points, self._ends(points))
+
+    def _ends(self, points: Points) -> Ints:
+        return join_atoms(points, self._find_ends(points, *self._tables))
 
     def cut_lines(self, text: str, delimiter: str = " ") -> Iterator[str]:
         """`text` with `delimiter` between tokens and no other white space but its line feeds.
@@ -61,17 +59,17 @@ class Segmenter:
 
         def cut_piece(piece: str) -> str:
             points = to_points(piece)
-            ends = self._find_ends(points, *self._tables)
+            ends = self._ends(points)
             return to_text(_delimit(points, ends, kinds(), to_points(delimiter)))
 
         return map_ahead(cut_piece, _pieces(text), len)
 
-    def segment_book(self, points: Points) -> tuple[Spans, set[Learned]]:
-        """A whole book's tokens, and what is to be stored of the vocabulary that it taught."""
-        return self.tokens(points), set()
+    def segment_book(self, points: Points) -> tuple[Spans, Callable[[Spans], set[Learned]]]:
+        """A whole book's tokens, and a function that picks the learned words among their types."""
+        return self.tokens(points), lambda types: set()
 
-    def for_new_text(self, read_stored: Callable[[], StoredWords]) -> "Segmenter":
-        """This segmenter, knowing what it learned from the stored books."""
+    def for_new_text(self, read_learned: Callable[[], Mapping[str, float]]) -> "Segmenter":
+        """This segmenter, knowing each stored learned word and its highest share of a book."""
         return self
 
     def affected_by(self, edited: Sequence[str], old_total: int) -> Callable[[Points], bool]:

@@ -53,6 +53,11 @@ class UnigramModel(NamedTuple):
         """Each part's listed weight; one that is no word weighs what an unknown character does."""
         return np.maximum(self.listed.weights_of(parts.tokens), self.unknown_weight)
 
+    def split_weights(self, words: Spans) -> Floats:
+        """Each word's weight as the parts into which it would fall."""
+        parts = self.parts(words)
+        return parts.total(self.part_weights(parts))
+
     def parts(self, words: Spans) -> Parts:
         """How each word, of two characters or more, would be cut if it were no word itself."""
         packed = words.packed()

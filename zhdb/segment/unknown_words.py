@@ -8,7 +8,7 @@ The probabilities are estimated from the words that jieba's dictionary lists.
 import numpy as np
 
 from zhdb.base.arrays import Floats, Points, ranges
-from zhdb.base.jit import kernel
+from zhdb.base.jit import kernel, leaf
 from zhdb.dictionary.jieba_data import TAG, Columns, is_tagged
 from zhdb.text.characters import to_points
 from zhdb.text.spans import Spans
@@ -21,7 +21,7 @@ NUMERALS = "〇零一二两三四五六七八九十百千万亿廿卅"
 
 _ROWS = 0xA001  # row 0 is for what is not Han, and the last for every Han character beyond
 _ALPHABET = 8000  # characters in real use, over which the smoothing mass is spread
-_LOG_SHARES = (-4.5, -6.0, -6.5, -4.0)  # of tokens that are new words of each style
+_LOG_SHARES = (-6.0, -6.5, -6.5, -4.0)  # of tokens that are new words of each style
 _LOG_LONGER = (-1.5, -0.5, 0.0)  # for each middle character
 _SMOOTHING = (0.3, 0.05, 0.02)
 _LONGEST_NAME = 4
@@ -97,7 +97,7 @@ def new_tails() -> Floats:
     return np.full((3, STYLES), -np.inf)
 
 
-@kernel
+@leaf
 def best_unknown_word(
     table: Floats, row: np.uint32, tails: Floats, next_score: float, next_length: int, best: float
 ) -> tuple[float, int]:

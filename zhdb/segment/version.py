@@ -7,7 +7,7 @@ from zhdb.text.characters import kinds
 from zhdb.text.script import converter_version
 
 # Raise this with any change to cleaning, to a segmenter or to the compiled arrays.
-_ANALYSIS = 1
+_ANALYSIS = 2
 
 
 @cache

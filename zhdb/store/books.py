@@ -106,11 +106,9 @@ def read_stream(connection: Connection, book_id: int) -> Stream:
         return np.frombuffer(_read(connection, streams.c.stream, book_id) or b"", "<u4")
 
 
-def read_learned(connection: Connection, book_id: int | None = None) -> set[Learned]:
-    """What the segmenter noted in one book, or in any."""
+def read_learned(connection: Connection, book_id: int) -> set[Learned]:
     query = select(learned_words.c.word, learned_words.c.is_found.cast(Integer))
-    if book_id is not None:
-        query = query.where(learned_words.c.book_id == book_id)
+    query = query.where(learned_words.c.book_id == book_id)
     words, is_new = read_columns(connection, query)
     return set(map(Learned, words, (is_new > 0).tolist()))
 

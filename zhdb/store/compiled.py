@@ -7,16 +7,15 @@ from functools import partial
 import numpy as np
 from sqlalchemy import Connection, insert, select
 
+from zhdb.base.arrays import Floats
 from zhdb.segment.registry import SEGMENTERS
-from zhdb.segment.segmenter import Segmenter, StoredWords
+from zhdb.segment.segmenter import Segmenter
 from zhdb.segment.tables import Arrays, Language, Tables, compile_language, compile_tables
 from zhdb.segment.version import analysis_version
-from zhdb.store import books, frequencies, schema
+from zhdb.store import frequencies, schema
 from zhdb.store.bulk import expecting_sound_data
 from zhdb.store.entries import read_entries
 from zhdb.store.state import State
-
-_FREQUENT_WORDS = 50_000  # rarer listed words keep the dictionary's weight
 
 
 def compile_stored(
@@ -24,23 +23,29 @@ def compile_stored(
 ) -> Tables:
     """From the stored entries. `language` saves time, if it is at hand."""
     entries = read_entries(connection, state.repeated_frequency)
-    return compile_tables(entries, language or compile_language())
+    return compile_tables(entries, language or compile_language(), _read_trained(connection))
 
 
 def load_tables(connection: Connection, state: State) -> Tables:
     if state.analysis != analysis_version():  # a reader may not write, so it compiles for itself
         return compile_stored(connection, state)
-    return Tables.from_arrays(partial(read_arrays, connection))
+    return Tables.from_arrays(partial(read_arrays, connection), _read_trained(connection))
 
 
 def load_segmenter(connection: Connection, tables: Tables, name: str) -> Segmenter:
     """A segmenter for new text, which knows what it has learned from the stored books."""
+    return SEGMENTERS[name](tables).for_new_text(partial(frequencies.learned_shares, connection))
 
-    def read_stored() -> StoredWords:
-        counted = frequencies.frequent_and_learned_words(connection, _FREQUENT_WORDS)
-        return StoredWords(*counted, books.read_learned(connection))
 
-    return SEGMENTERS[name](tables).for_new_text(read_stored)
+def save_trained(connection: Connection, weights: Floats) -> None:
+    row = {"id": 1, "weights": weights.astype("<f4").tobytes()}
+    connection.execute(insert(schema.trained_model).prefix_with("OR REPLACE"), row)
+
+
+def _read_trained(connection: Connection) -> Floats:
+    weights = connection.scalar(select(schema.trained_model.c.weights))
+    with expecting_sound_data():
+        return np.frombuffer(weights or b"", "<f4").copy()
 
 
 def write_arrays(connection: Connection, arrays: Arrays) -> None:
@@ -65,6 +70,6 @@ def are_stored(connection: Connection, tables: Tables) -> bool:
     # Logarithms made on another machine may differ in the last bit.
     return all(
         array.shape == stored[name].shape
-        and np.allclose(array, stored[name], rtol=1e-6 * (array.dtype.kind == "f"), atol=0)
+        and (np.allclose if array.dtype.kind == "f" else np.array_equal)(array, stored[name])
         for name, array in expected.items()
     )

@@ -8,7 +8,6 @@ from sqlalchemy import Connection, func, select
 from zhdb.base.arrays import Ints, positions_in
 from zhdb.store.books import read_word_counts
 from zhdb.store.bulk import is_among, read_columns
-from zhdb.store.counts import at_least, count_at_rank
 from zhdb.store.schema import COUNTS, book_words, books, learned_words, vocabulary
 
 _UNIGRAMS = COUNTS["word", 1].table
@@ -36,15 +35,17 @@ def counts_by_book(
     return words, in_books, counts
 
 
-def frequent_and_learned_words(connection: Connection, most: int) -> tuple[list[str], Ints, int]:
-    """About the `most` frequent words and every learned one, their counts, and all words' sum."""
-    count = _UNIGRAMS.c["count"]
-    lowest = count_at_rank(connection, "word", 1, most)
-    found = select(vocabulary.c.id).join(learned_words, learned_words.c.word == vocabulary.c.text)
-    query = select(vocabulary.c.text, count).join(_UNIGRAMS, _UNIGRAMS.c.gram == vocabulary.c.id)
-    words, counts = read_columns(connection, query.where(at_least(count, lowest)))
-    rare, rare_counts = read_columns(
-        connection, query.where(count < lowest, vocabulary.c.id.in_(found))
+def learned_shares(connection: Connection) -> dict[str, float]:
+    """Each learned word's share of the words of the book that uses it most."""
+    share = 1.0 * book_words.c["count"] / books.c.words
+    query = (
+        select(learned_words.c.word, func.max(share))
+        .join(vocabulary, vocabulary.c.text == learned_words.c.word)
+        .join(books, books.c.id == learned_words.c.book_id)
+        .join(
+            book_words,
+            (book_words.c.book_id == books.c.id) & (book_words.c.word_id == vocabulary.c.id),
+        )
+        .group_by(learned_words.c.word)
     )
-    size = connection.scalar(select(func.sum(books.c.words))) or 0
-    return words + rare, np.append(counts, rare_counts), size
+    return {row[0]: row[1] for row in connection.execute(query)}

@@ -23,7 +23,7 @@ from zhdb.base.arrays import Ints, pack_fields, unpack_fields
 from zhdb.parameters import UNITS
 from zhdb.stats.ngrams import STORED_ORDERS
 
-REVISION = "0001"  # the migrations' head, known here so that opening a store need not load Alembic
+REVISION = "0002"  # the migrations' head, known here so that opening a store need not load Alembic
 
 FREQUENT = 16  # counts from here up are indexed: few enough rows to cost ingest next to nothing
 
@@ -62,6 +62,13 @@ compiled = Table(
     metadata,
     Column("name", Text, primary_key=True),
     Column("npy", LargeBinary, nullable=False),
+)
+
+trained_model = Table(
+    "trained_model",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("weights", LargeBinary, nullable=False),  # little-endian float32
 )
 
 books = Table(

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from zhdb.base.arrays import Flags, Points
 
-# Ordered, so that `kind >= DIGIT` means "is counted".
-PUNCTUATION, SPACE, NEWLINE, INVISIBLE, PRIVATE, MARK, DIGIT, LETTER, HAN = range(9)
+# Ordered, so that `kind >= DIGIT` means "makes a token a word".
+PUNCTUATION, SPACE, NEWLINE, INVISIBLE, PRIVATE, EMOJI, MARK, DIGIT, LETTER, HAN = range(10)
 
 UNICODE_SIZE = 0x110000
 LETTER_PLANES_END = 0x40000  # no letter, digit or Han character lies beyond
@@ -19,6 +19,7 @@ _POINT = np.dtype("<u4")
 _KIND_PATTERNS = {
     SPACE: r"[\p{Zs}\t]+",
     NEWLINE: r"[\n\r\v\f\x85\u2028\u2029]+",
+    EMOJI: r"[\p{Extended_Pictographic}\p{Regional_Indicator}\p{Emoji_Modifier}]+",
     MARK: r"\p{M}+",
     DIGIT: r"\p{Nd}+",
     LETTER: r"[[\p{L}\p{Nl}]--[\u02b0-\u02ff]]+",  # less ˇ and its kin, which serve as ornaments
@@ -64,6 +65,13 @@ def plain_forms() -> Points:
     table = np.arange(UNICODE_SIZE, dtype=np.uint32)
     table[list(_PLAIN_FORMS)] = list(_PLAIN_FORMS.values())
     return table
+
+
+def is_spelled(points: Points) -> Flags:
+    """Which characters of a word are counted: not the dot in 哈利·波特, but a listed emoji."""
+    point_kinds = kinds().take(points)
+    spelled: Flags = (point_kinds >= DIGIT) | (point_kinds == EMOJI)
+    return spelled
 
 
 def among(points: Points, characters: str) -> Flags:

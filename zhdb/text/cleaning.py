@@ -11,6 +11,7 @@ from zhdb.base.arrays import Flags, Points
 from zhdb.settings import Settings
 from zhdb.text.characters import (
     DIGIT,
+    EMOJI,
     HAN,
     INVISIBLE,
     MARK,
@@ -25,6 +26,7 @@ from zhdb.text.spans import Spans
 from zhdb.text.wraps import unwrap
 
 _CLASSIC_FIRST, _CLASSIC_LAST = 0x4E00, 0x9FA5
+_JOINER = 0x200D
 _ACCENTED = re.compile("[^\u0300-\u036f][\u0300-\u036f\u3099\u309a]{1,8}")
 
 
@@ -60,6 +62,8 @@ def clean(text: str, settings: Settings) -> Cleaned:
             kept = point_kinds != INVISIBLE
     else:
         kept = point_kinds != INVISIBLE
+        joiners = np.flatnonzero(points[:-1] == _JOINER)
+        kept[joiners] = point_kinds[joiners + 1] == EMOJI  # it makes one emoji of several
     return Cleaned(
         reflowed,
         kept,

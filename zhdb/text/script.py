@@ -10,7 +10,7 @@ from zhdb.text.characters import HAN, kinds, plain_forms, to_points, to_text
 
 # Variants that t2s leaves alone, though a simplified dictionary spells them otherwise. Text and
 # dictionary are folded alike, so 著名 still finds its entry.
-_VARIANTS = dict(zip("著妳牠祂衆麽甯", "着你它他众么宁", strict=True))
+_VARIANTS = dict(zip("著妳牠祂衆麽甯幺", "着你它他众么宁么", strict=True))
 
 
 @cache

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from zhdb.base.arrays import BOUNDARY, Flags, Ints, Points, Stream, ranges
-from zhdb.text.characters import DIGIT, folded, kinds, to_points, to_text
+from zhdb.text.characters import folded, is_spelled, to_points, to_text
 
 _SEPARATOR = "\n"  # no word holds one
 _TOKENS_PER_STEP = 1 << 18  # keeps the index arrays in cache, and small for a large book
@@ -92,7 +92,7 @@ class Speller:
     """Turns a stream of word ids into the stream of the words' letters and digits."""
 
     def __init__(self, words: Spans, ids: Ints) -> None:
-        counted = kinds().take(words.points) >= DIGIT
+        counted = is_spelled(words.points)
         running = np.append(1, 1 + np.cumsum(counted))
         self._letters = np.append(np.uint32(BOUNDARY), words.points[counted])
         self._starts, self.lengths = np.zeros((2, ids.max(initial=0) + 1), np.int32)

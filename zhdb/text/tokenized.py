@@ -9,7 +9,7 @@ from zhdb.text.spans import Spans
 
 
 class Learned(NamedTuple):
-    """A word that a segmenter noted in a book. Only that segmenter knows what to do with it."""
+    """A name or term that a segmenter learned from a book."""
 
     word: str
     is_new: bool  # the dictionary lacks it, so it is listed as discovered

@@ -1,127 +1,202 @@
-"""The strings that might be words of a book: its tokens, and short runs of them that recur."""
+"""The strings that recur in a book, and how each behaves there.
 
-from collections.abc import Callable
-from dataclasses import dataclass
+Strings grow a character at a time. The occurrences of 杨 are grouped by the next character, which
+gives 杨过 and 杨康; a group of one is dropped, and the others grow on. So each string's occurrences
+lie together and in order, whichever way the text was cut.
+"""
+
 from typing import NamedTuple
 
 import numpy as np
 
-from zhdb.base.arrays import Flags, Ints, Points, run_heads, sort_together
-from zhdb.text.characters import HAN, kinds
-from zhdb.text.intern import intern
+from zhdb.base.arrays import Flags, Floats, Ints, Points
+from zhdb.base.jit import kernel, leaf
+from zhdb.segment.adaptive.common import AFTER, BEFORE
 from zhdb.text.spans import Spans
 
+LONGEST = 8  # characters
 MIN_COUNT = 2
 
-# For runs of so many tokens, the most characters. Pairs may be long for foreign names.
-_LONGEST_RUNS = {2: 6, 3: 4, 4: 4}
-_LOOSEST_BOND = 40  # no run is a word if even its rarest token is this much more frequent
+# Columns of `Candidates.behaviour`. The first are counts of the string's occurrences.
+COUNT, AS_TOKENS, AS_ONE_TOKEN = range(3)
+# Counts of its pieces: less its last or first character; its first or last two; its first or last.
+PREFIX, SUFFIX, FIRST_PAIR, LAST_PAIR, FIRST_CHAR, LAST_CHAR = range(3, 9)
+SPREAD = 9  # the mean log gap between occurrences: a character keeps to the scenes that he is in
+# For each side, from LEFT or RIGHT: occurrences at a clause's edge; distinct neighbours; the
+# commonest one's count; its context score; and the sum of all neighbours' scores.
+AT_EDGE, DISTINCT, COMMONEST, COMMONEST_SCORE, SCORES = range(5)
+LEFT, RIGHT = 10, 15
+_COLUMNS = 20
+
+_LEAST_ASSOCIATION = 3.0  # times as frequent as its two ends would meet by chance
+_LOOSEST_BOND = 30  # a rare string is no word if even its rarer end is this much more frequent
+_FREQUENT = 20
 
 
-@dataclass(frozen=True)
-class Candidates:
+class Candidates(NamedTuple):
     words: Spans
-    as_token: Ints  # how often each was one token; 0 for what is not Han
-    counts: Ints  # how often each was a token or a run
-    occurrences: tuple[tuple[Spans, Ints], ...]  # where words were seen, and which each was
-
-    @property
-    def size(self) -> int:
-        """Han tokens in the book."""
-        return int(self.as_token.sum())
-
-    def neighbours(self, chosen: Ints) -> tuple[Ints, Points, Points]:
-        """For each occurrence of a chosen word: its index in `chosen`, and its two neighbours."""
-        indexes = np.full(len(self.words), -1, np.int32)
-        indexes[chosen] = np.arange(len(chosen))
-        found = []
-        for places, numbers in self.occurrences:
-            word_indexes = indexes.take(numbers)
-            is_chosen = word_indexes >= 0
-            found.append((word_indexes[is_chosen], *neighbours_of(places[is_chosen])))
-        word_indexes, before, after = map(np.concatenate, zip(*found, strict=True))
-        return word_indexes, before, after
+    behaviour: Floats  # a row for each
 
 
-def neighbours_of(uses: Spans) -> tuple[Points, Points]:
-    """The character before and after each span; 0 at the text's edge."""
-    before = uses.points.take(uses.starts - 1, mode="clip") * (uses.starts > 0)
-    after = uses.points.take(uses.ends, mode="clip") * (uses.ends < len(uses.points))
-    return before, after
+class _Book(NamedTuple):
+    symbols: Points  # folded; 0 for what is not Han, and for one more place at each end
+    tokens_before: Ints  # how many tokens end at or before each place
+    contexts: Floats
+    tally: Ints  # scratch, by symbol: all 0 between uses
 
 
-def is_han(words: Spans) -> Flags:
-    found: Flags = (kinds().take(words.firsts) == HAN) & (kinds().take(words.lasts) == HAN)
-    return found
+def find_candidates(tokens: Spans, is_han: Flags, contexts: Floats) -> Candidates:
+    """`tokens` are the cut of a folded book, whose Han characters are flagged."""
+    symbols = np.zeros(len(tokens.points) + 2, np.uint32)
+    np.multiply(tokens.points, is_han, out=symbols[1:-1])
+    is_end = np.zeros(len(symbols), np.int32)
+    is_end[tokens.ends + 1] = is_end[1] = 1
+    tally = np.zeros(symbols.max() + 1, np.int32)
+    places, lengths, behaviour = _survey(
+        _Book(symbols, is_end.cumsum(dtype=np.int32), contexts, tally)
+    )
+    return Candidates(Spans(tokens.points, places - 1, places - 1 + lengths), behaviour)
 
 
-def find_candidates(tokens: Spans, must_hold: Callable[[Spans], Flags] | None = None) -> Candidates:
-    """`must_hold` picks among distinct tokens; runs without one of those are then passed over."""
-    types, numbers = intern(tokens)
-    as_token = np.bincount(numbers, minlength=len(types)) * is_han(types)
-    runs = _recurring_runs(tokens, numbers, as_token, must_hold and must_hold(types))
-    # The same string may be a token in one place and a run, or different runs, in others.
-    starts, ends = np.append(types.starts, runs.starts), np.append(types.ends, runs.ends)
-    words, word_indexes = intern(
-        Spans(tokens.points, starts, ends)
-    )  # the tokens keep their numbers
-    run_word_indexes = word_indexes[len(types) :]
-    as_token = np.append(as_token, np.zeros(len(words) - len(types), np.int64))
-    counts = as_token + np.bincount(run_word_indexes, minlength=len(words))
-    return Candidates(words, as_token, counts, ((tokens, numbers), (runs, run_word_indexes)))
+@kernel
+def _survey(book: _Book) -> tuple[Ints, Ints, Floats]:
+    """Each candidate's first place, its length and its behaviour."""
+    places = np.flatnonzero(book.symbols).astype(np.int32)
+    places, edges = _grow(book, places, np.array([0, len(places)], np.int32), 0)
+    shorter = char_counts = pair_counts = _counts_by_place(book, places, edges)
+    firsts, lengths, rows = (
+        [np.zeros(0, np.int32)],
+        [np.zeros(0, np.int32)],
+        [np.zeros((0, _COLUMNS))],
+    )
+    size = len(places)
+    for length in range(2, LONGEST + 1):
+        places, edges = _grow(book, places, edges, length - 1)
+        counts = _counts_by_place(book, places, edges)
+        pair_counts = counts if length == 2 else pair_counts
+        groups = _promising(book, places, edges, length, shorter, char_counts, size)
+        behaviour = np.zeros((len(groups), _COLUMNS))
+        for index, group in enumerate(groups):
+            row, first = behaviour[index], places[edges[group]]
+            _describe(book, places[edges[group] : edges[group + 1]], length, row)
+            row[PREFIX], row[SUFFIX] = shorter[first], shorter[first + 1]
+            row[FIRST_PAIR], row[LAST_PAIR] = pair_counts[first], pair_counts[first + length - 2]
+            row[FIRST_CHAR], row[LAST_CHAR] = char_counts[first], char_counts[first + length - 1]
+        firsts.append(places[edges[groups]])
+        lengths.append(np.full(len(groups), length, np.int32))
+        rows.append(behaviour)
+        shorter = counts
+    return _joined(firsts), _joined(lengths), _joined(rows)
 
 
-class _Runs(NamedTuple):
-    """Occurrences of runs of tokens, all of one size."""
+@kernel
+def _joined(arrays: list[Floats]) -> Floats:
+    size = sum([len(array) for array in arrays])
+    joined, done = np.empty((size, *arrays[0].shape[1:]), arrays[0].dtype), 0
+    for array in arrays:
+        joined[done : done + len(array)] = array
+        done += len(array)
+    return joined
 
-    firsts: Ints  # the index of each one's first token
-    numbers: Ints  # equal for equal runs
-    rarest: Ints  # the count of its rarest token
 
+@kernel
+def _grow(book: _Book, places: Ints, edges: Ints, offset: int) -> tuple[Ints, Ints]:
+    """Divide each group of places by the character at `offset`, keeping the groups that recur.
 
-def _recurring_runs(tokens: Spans, numbers: Ints, counts: Ints, wanted: Flags | None) -> Spans:
-    """Every occurrence of each run of Han tokens that recurs. `counts` is 0 for the other tokens.
-
-    Runs grow a token at a time, and only those that recur can grow into longer ones that do. In
-    云/不/归/来 and 云/不/归/去, the pairs 云不 and 不归 recur; so does 云不归; and no run of four.
+    Group i is `places[edges[i] : edges[i + 1]]`.
     """
-    token_counts = np.append(counts.astype(np.int32).take(numbers), np.zeros(3, np.int32))
-    may_start = (token_counts[:-1] >= MIN_COUNT) & (token_counts[1:] >= MIN_COUNT)
-    if wanted is not None:
-        is_wanted = wanted.take(numbers)
-        may_start[: len(numbers)] &= is_wanted | np.roll(is_wanted, -1)
-    firsts = np.flatnonzero(may_start)
-    runs = _Runs(firsts, numbers.take(firsts), token_counts.take(firsts))
-    starts, ends = [], []
-    for size in _LONGEST_RUNS:
-        runs, run_counts = _grown(runs, size, tokens, numbers, token_counts)
-        bonded = runs.firsts.compress(run_counts * _LOOSEST_BOND >= runs.rarest)
-        starts.append(tokens.starts.take(bonded))
-        ends.append(tokens.ends.take(bonded + (size - 1)))
-    return Spans(tokens.points, np.concatenate(starts), np.concatenate(ends))
+    symbols, tally = book.symbols, book.tally
+    grown, grown_edges = np.empty_like(places), np.zeros(len(places) // 2 + 1, np.int32)
+    following = np.empty(len(places), np.uint32)
+    for index in range(len(places)):
+        following[index] = symbols[places[index] + offset]
+    groups = 0
+    for group in range(len(edges) - 1):
+        first, stop = edges[group], edges[group + 1]
+        for index in range(first, stop):
+            tally[following[index]] += 1
+        tally[0] = 0
+        for index in range(first, stop):
+            symbol = following[index]
+            if tally[symbol] >= MIN_COUNT:  # a new group: its count gives way to its next free slot
+                grown_edges[groups + 1] = grown_edges[groups] + tally[symbol]
+                tally[symbol] = ~grown_edges[groups]
+                groups += 1
+            if tally[symbol] < 0:
+                grown[~tally[symbol]] = places[index]
+                tally[symbol] -= 1
+        for index in range(first, stop):
+            tally[following[index]] = 0
+    return grown[: grown_edges[groups]], grown_edges[: groups + 1]
 
 
-def _grown(
-    runs: _Runs, size: int, tokens: Spans, numbers: Ints, token_counts: Ints
-) -> tuple[_Runs, Ints]:
-    """The runs that still recur with one more token, which makes `size`, and the count of each."""
-    lasts = runs.firsts + (size - 1)
-    lengths = tokens.ends.take(lasts, mode="clip") - tokens.starts.take(runs.firsts)
-    last_counts = token_counts.take(lasts)
-    kept = np.flatnonzero((last_counts >= MIN_COUNT) & (lengths <= _LONGEST_RUNS[size]))
-
-    keys = runs.numbers.take(kept).astype(np.int64) * (numbers.max(initial=0) + 1)
-    keys, kept = sort_together(keys + numbers.take(lasts.take(kept)), kept)
-    counts = np.diff(np.flatnonzero(run_heads(keys)), append=len(keys))
-
-    recurs = np.flatnonzero(np.repeat(counts >= MIN_COUNT, counts))
-    kept, run_numbers = kept.take(recurs), np.repeat(np.arange(len(counts)), counts).take(recurs)
-    rarest = np.minimum(runs.rarest.take(kept), last_counts.take(kept))
-    return _Runs(runs.firsts.take(kept), run_numbers, rarest), counts.take(run_numbers)
+@kernel
+def _counts_by_place(book: _Book, places: Ints, edges: Ints) -> Ints:
+    """At each group's places, its size."""
+    counts = np.zeros(len(book.symbols), np.int32)
+    for group in range(len(edges) - 1):
+        for index in range(edges[group], edges[group + 1]):
+            counts[places[index]] = edges[group + 1] - edges[group]
+    return counts
 
 
-def neighbour_counts(word_indexes: Ints, neighbours: Ints) -> tuple[Ints, Ints]:
-    """How often each word has each neighbour: the word and the count, for every such pair."""
-    pairs = np.sort(word_indexes.astype(np.int64) << 32 | neighbours)
-    heads = np.flatnonzero(run_heads(pairs))
-    return pairs[heads] >> 32, np.diff(heads, append=len(pairs))
+@kernel
+def _promising(
+    book: _Book, places: Ints, edges: Ints, length: int, shorter: Ints, char_counts: Ints, size: int
+) -> Ints:
+    """The groups that are no accident, and are sometimes a whole token or several."""
+    groups, found = np.empty(len(edges), np.int32), 0
+    for group in range(len(edges) - 1):
+        count, first = edges[group + 1] - edges[group], places[edges[group]]
+        prefix, suffix = float(shorter[first]), float(shorter[first + 1])
+        by_chance = (
+            min(prefix * char_counts[first + length - 1], suffix * char_counts[first]) / size
+        )
+        is_bonded = count >= _FREQUENT or count * _LOOSEST_BOND >= min(prefix, suffix)
+        if is_bonded and count >= _LEAST_ASSOCIATION * by_chance:
+            aligned, index = 0, edges[group]
+            while aligned < MIN_COUNT and index < edges[group + 1]:
+                aligned += _tokens_in(book.tokens_before, places[index], length) > 0
+                index += 1
+            groups[found] = group
+            found += aligned >= MIN_COUNT
+    return groups[:found]
+
+
+@leaf
+def _tokens_in(tokens_before: Ints, place: int, length: int) -> int:
+    """How many tokens a string is; 0 if it starts or ends inside one."""
+    start, end = tokens_before[place], tokens_before[place + length]
+    is_aligned = (start > tokens_before[place - 1]) & (end > tokens_before[place + length - 1])
+    return int((end - start) * is_aligned)
+
+
+@leaf
+def _describe(book: _Book, places: Ints, length: int, row: Floats) -> None:
+    row[COUNT] = len(places)
+    for index, place in enumerate(places):
+        tokens = _tokens_in(book.tokens_before, place, length)
+        row[AS_TOKENS] += tokens > 0
+        row[AS_ONE_TOKEN] += tokens == 1
+        if index:
+            row[SPREAD] += np.log(np.float32(place - places[index - 1])) / (len(places) - 1)
+    _describe_side(book, places, -1, BEFORE, row[LEFT:])
+    _describe_side(book, places, length, AFTER, row[RIGHT:])
+
+
+@leaf
+def _describe_side(book: _Book, places: Ints, offset: int, side: int, row: Floats) -> None:
+    symbols, _, contexts, tally = book
+    for place in places:
+        symbol = symbols[place + offset]
+        if symbol == 0:
+            row[AT_EDGE] += 1
+            continue
+        score = contexts[min(symbol, len(contexts) - 1), side]
+        tally[symbol] += 1
+        row[DISTINCT] += tally[symbol] == 1
+        row[SCORES] += score
+        if tally[symbol] > row[COMMONEST]:
+            row[COMMONEST], row[COMMONEST_SCORE] = tally[symbol], score
+    for place in places:
+        tally[symbols[place + offset]] = 0

@@ -1,57 +1,110 @@
-"""`adaptive` behind the segmenter interface."""
+"""`adaptive`: the common language, cut one way everywhere, and the names that a book teaches."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from zhdb.base.arrays import Floats, Points
-from zhdb.segment.adaptive.candidates import is_han
-from zhdb.segment.adaptive.learning import interpolate, learn
+from zhdb.base.arrays import Floats, Ints, Points
+from zhdb.dictionary.trie import NO_WORD, build_trie, by_number
+from zhdb.segment.adaptive.candidates import find_candidates
+from zhdb.segment.adaptive.classifier import accepted, log_odds
+from zhdb.segment.adaptive.decoder import decode
+from zhdb.segment.adaptive.features import Evidence, weigh
 from zhdb.segment.adaptive.prior import rounded_total
 from zhdb.segment.lattice import WeightedWords
-from zhdb.segment.segmenter import Segmenter, StoredWords
+from zhdb.segment.segmenter import Segmenter
 from zhdb.segment.tables import Tables
-from zhdb.segment.unigram import UnigramModel, decode
-from zhdb.text.characters import folded, kinds, to_points, to_text
+from zhdb.segment.unigram import UnigramModel
+from zhdb.text.characters import HAN, folded, kinds, to_points, to_text
 from zhdb.text.intern import intern
 from zhdb.text.spans import Spans
 from zhdb.text.tokenized import Learned
 
+_NAME_LEAD = 3.0  # nats by which a name beats its own parts
 _MOST_WORDS_SOUGHT = 200  # looking for more in a book costs as much as segmenting it
+
+
+Decoder = tuple[Callable[..., Ints], tuple[object, ...]]  # a kernel, and its tables
+
+
+class Names(NamedTuple):
+    """A book's names and terms: distinct, and folded."""
+
+    words: Spans
+    rates: Floats  # log probabilities in the book
+    odds: Floats  # the classifier's log odds
+
+
+def common_model(tables: Tables) -> UnigramModel:
+    lexicon, prior, language, _ = tables
+    return UnigramModel(
+        language.fold,
+        WeightedWords(lexicon.trie, prior.weights, prior.splits),
+        unknown_weight=-np.log(rounded_total(lexicon.total)),
+        unknown_words=language.unknown_words,
+    )
 
 
 class AdaptiveSegmenter(Segmenter):
     def __init__(self, tables: Tables) -> None:
-        self._lexicon, prior, language = tables
-        self._model = UnigramModel(
-            language.fold,
-            WeightedWords(self._lexicon.trie, prior.priors, prior.splits),
-            unknown_weight=-np.log(rounded_total(self._lexicon.total)),
-            unknown_words=language.spelling,
-        )
-        super().__init__(decode, kinds(), self._model)
+        self._lexicon, self._prior, self._language, _ = tables
+        self._model = common_model(tables)
+        decoder, arguments = self._decoder_for(self._model)
+        super().__init__(decoder, *arguments)
 
-    def segment_book(self, points: Points) -> tuple[Spans, set[Learned]]:
-        tokens, vocabulary = learn(points, self._model, self._lexicon)
-        types = intern(tokens)[0].packed()
-        new_words = types[vocabulary.scores_of(types.folded(self._model.fold)) > 0]
-        return tokens, {
-            *(Learned(word, is_new=True) for word in new_words.strings()),
-            *(Learned(word, is_new=False) for word in vocabulary.false_entries.strings()),
-        }
+    def _decoder_for(self, model: UnigramModel) -> Decoder:
+        return decode, (kinds(), model, self._prior.chosen)
 
-    def for_new_text(self, read_stored: Callable[[], StoredWords]) -> Segmenter:
-        stored = read_stored()
-        words = Spans.of(stored.words).folded(self._model.fold)
-        barred = Spans.of(sorted(word for word, is_new in stored.learned if not is_new))
-        han = is_han(words)
-        model = interpolate(self._model, words[han], stored.counts[han], stored.size, barred)
-        return Segmenter(decode, kinds(), model)
+    def evidence(self, points: Points) -> Evidence:
+        """For each recurring string of a book that might be one of its names."""
+        points = folded(points, self._model.fold)
+        tokens, is_han = self._model.tokens(points), kinds().take(points) == HAN
+        common = self._language.common
+        candidates = find_candidates(tokens, is_han, common.contexts)
+        size = int(np.count_nonzero(is_han.take(tokens.starts)))
+        return weigh(candidates, size, self._model, self._prior.tags, common)
+
+    def find_names(self, points: Points) -> Names:
+        evidence = self.evidence(points)
+        odds = log_odds(evidence)
+        found = np.flatnonzero(accepted(evidence, odds, self._model))
+        return Names(evidence.words[found].packed(), evidence.rates[found], odds[found])
+
+    def _knowing(self, words: Spans, rates: Floats) -> UnigramModel:
+        """Only the names get new weights, so the rest of the language is cut as it always is."""
+        model = self._model
+        weights = np.maximum(rates, model.listed.weights_of(words))
+        weights = np.maximum(weights, model.split_weights(words) + _NAME_LEAD)
+        return model._replace(overrides=WeightedWords(build_trie(words, weights), weights))
+
+    def model_of(self, points: Points) -> UnigramModel:
+        """The common language, and this book's names."""
+        return self._knowing(*self.find_names(points)[:2])
+
+    def _with(self, model: UnigramModel) -> Segmenter:
+        return self.with_tables(*self._decoder_for(model)[1])
+
+    def segment_book(self, points: Points) -> tuple[Spans, Callable[[Spans], set[Learned]]]:
+        model = self.model_of(points)
+
+        def learned_among(types: Spans) -> set[Learned]:
+            as_folded = types.folded(model.fold)
+            found = np.flatnonzero(model.overrides.trie.find(as_folded) != NO_WORD)
+            is_new = model.listed.weights_of(as_folded[found]) == -np.inf
+            return set(map(Learned, types[found].strings(), is_new.tolist()))
+
+        return self._with(model).tokens(points), learned_among
+
+    def for_new_text(self, read_learned: Callable[[], Mapping[str, float]]) -> Segmenter:
+        learned = read_learned()
+        words, numbers = intern(Spans.of(list(learned)).folded(self._model.fold))
+        shares = np.bincount(numbers, list(learned.values()), len(words))
+        return self._with(self._knowing(words, np.log(shares)))
 
     def affected_by(self, edited: Sequence[str], old_total: int) -> Callable[[Points], bool]:
-        if len(edited) > _MOST_WORDS_SOUGHT or rounded_total(old_total) != rounded_total(
-            self._lexicon.total
-        ):
+        is_rescaled = rounded_total(old_total) != rounded_total(self._lexicon.total)
+        if is_rescaled or len(edited) > _MOST_WORDS_SOUGHT:
             return super().affected_by(edited, old_total)
         sought = [to_text(folded(to_points(word), self._model.fold)) for word in edited]
 
@@ -62,9 +115,12 @@ class AdaptiveSegmenter(Segmenter):
         return holds_one
 
     def unlisted_words(self, points: Points) -> tuple[Spans, Floats]:
-        """A book's tokens that the dictionary lacks, each with its log odds of being a word."""
-        tokens, vocabulary = learn(points, self._model, self._lexicon)
-        tokens = tokens[is_han(tokens) & (tokens.lengths > 1)]
-        as_folded = tokens.folded(self._model.fold)
-        is_unlisted = self._model.listed.weights_of(as_folded) == -np.inf
-        return tokens[is_unlisted], vocabulary.scores_of(as_folded[is_unlisted])
+        """A book's tokens that the dictionary lacks, each with its log odds; -inf if no name."""
+        names = self.find_names(points)
+        model = self._knowing(names.words, names.rates)
+        tokens = self._with(model).tokens(points)
+        tokens = tokens[(tokens.lengths > 1) & (kinds().take(tokens.firsts) == HAN)]
+        as_folded = tokens.folded(model.fold)
+        is_unlisted = model.listed.weights_of(as_folded) == -np.inf
+        numbers = model.overrides.trie.find(as_folded[is_unlisted])
+        return tokens[is_unlisted], by_number(names.odds, numbers, -np.inf)
