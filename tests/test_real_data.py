@@ -85,6 +85,7 @@ def test_maxprob_with_sogous_dictionary(make):
         *[("SogouLabDic.dic", 157_202), ("pinyin_simp.dict.yaml", 64_425), ("userdict.txt", 10)],
         *[
             ("THUOCL_chengyu.txt", 8519),
+            ("THUOCL_food.txt", 8974),
             ("THUOCL_lishimingren.txt", 13_658),
             ("cedict_excerpt.txt", 7428),
         ],

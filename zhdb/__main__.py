@@ -9,6 +9,7 @@ def main() -> None:
     # fifth of a short command's time. Threads for linear algebra would start and never be used.
     gc.set_threshold(1_000_000)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.pop("NUMBA_DISABLE_JIT", None)  # meant for the user's own code
     try:
         from zhdb.cli.app import run
 

@@ -3,6 +3,7 @@
 A verb imports what it needs when it is called, so that a quick question stays quick.
 """
 
+import glob
 import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -52,6 +53,10 @@ class Corpus:
         self._segmenters: dict[str, tuple[str, Segmenter]] = {}
         self.dictionary = Dictionary(self._store, progress)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """For `multiprocessing`. The other process loads its own segmenters."""
+        return vars(self) | {"_segmenters": {}}
+
     def __repr__(self) -> str:
         return f"Corpus({str(self.path)!r})"
 
@@ -87,12 +92,13 @@ class Corpus:
         encoding: p.Encoding = None,
         name: p.NewName = None,
         replace: p.ReplaceBook = False,
+        include: p.Include = None,
         **settings: Unpack[SettingChanges],
     ) -> list[rows.Ingested]:
         """Add files and folders. If any is refused, the rest go in and `IngestError` is raised."""
         from zhdb.indexing.ingest import Options, ingest
 
-        options = Options(encoding, name, replace)
+        options = Options(encoding, name, replace, listed(include))
         return ingest(
             self._store, map(_input_path, _paths(paths)), options, settings, self._progress
         )
@@ -102,16 +108,16 @@ class Corpus:
         """Take books out, leaving the counts as if they had never been added."""
         from zhdb.indexing.writer import remove_books, writing
 
-        with writing(self._store, self._progress) as writer:
+        with writing(self._store, self._progress, erases=True) as writer:
             remove_books(writer, listed(books) or [])
 
     @verb
     def rebuild(self, **settings: Unpack[SettingChanges]) -> None:
         """Recount every book from its stored text, under any settings that are named."""
-        from zhdb.indexing.writer import writing
+        from zhdb.indexing.writer import rebuild, writing
 
         with writing(self._store, self._progress, recount_if_stale=False) as writer:
-            writer.rebuild(writer.state.settings.changed(settings))
+            rebuild(writer, writer.state.settings.changed(settings))
 
     @verb
     def train(self, gold: p.GoldFiles, *, encoding: p.Encoding = None) -> rows.Trained:
@@ -356,7 +362,15 @@ class Corpus:
 
 
 def _paths(given: p.Paths) -> list[p.AnyPath]:
-    return [given] if isinstance(given, str | os.PathLike) else list(given)
+    paths = [given] if isinstance(given, str | os.PathLike) else list(given)
+    if os.name != "nt":
+        return paths
+    # No shell has expanded *.txt there.
+    return [found for path in paths for found in _matches(path) or [path]]
+
+
+def _matches(pattern: p.AnyPath) -> list[p.AnyPath]:
+    return [] if Path(pattern).exists() else [*sorted(glob.glob(str(pattern)))]  # noqa: PTH207
 
 
 def _input_path(given: p.AnyPath) -> Path | None:
@@ -367,6 +381,6 @@ def _input_path(given: p.AnyPath) -> Path | None:
 def _words_in(given: p.Stopwords) -> list[str]:
     if not isinstance(given, str | os.PathLike):
         return list(given or ())
-    from zhdb.formats.decoding import read_text
+    from zhdb.formats.word_lists import read_stopwords
 
-    return read_text(Path(given)).split("\n")
+    return read_stopwords(Path(given))

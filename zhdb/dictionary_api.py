@@ -72,19 +72,23 @@ class Dictionary:
     @verb
     def lines(self, sources: p.Sources = None) -> Iterator[str]:
         """Lines for jieba's `load_userdict`: all entries, less the discovered unless named."""
+        return (format_entry(*entry) + "\n" for entry in self._entries(sources))
+
+    @verb
+    def export(self, path: p.AnyPath, sources: p.Sources = None) -> None:
+        """Write those entries as UTF-8: as CSV, TSV or for Rime if the suffix says so."""
+        from zhdb.formats.output import replacing
+        from zhdb.formats.word_lists import dictionary_lines
+
+        with replacing(Path(path)) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+            file.writelines(dictionary_lines(Path(path).name, self._entries(sources)))
+
+    def _entries(self, sources: p.Sources) -> Iterator[Listed]:
         from zhdb.store.entries import list_frequencies
 
         chosen = listed(sources) or [source for source in p.SOURCES if source != DISCOVERED]
         with self._store.reading() as connection:
-            for row in list_frequencies(connection, chosen):
-                yield format_entry(*row) + "\n"
-
-    def export(self, path: p.AnyPath, sources: p.Sources = None) -> None:
-        """Write `lines` to a file, as UTF-8."""
-        from zhdb.formats.output import replacing
-
-        with replacing(Path(path)) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-            file.writelines(self.lines(sources))
+            yield from map(Listed._make, list_frequencies(connection, chosen))
 
 
 def _checked(word: str, frequency: int | None = None, pos: str | None = None) -> Listed:

@@ -29,7 +29,5 @@ class BusyError(ZhdbError):
 
 
 class MismatchError(ZhdbError):
-    def __init__(self) -> None:
-        super().__init__(
-            "The counts do not match the stored books. Run `zhdb rebuild` to mend them."
-        )
+    def __str__(self) -> str:
+        return "The counts do not match the stored books. Run `zhdb rebuild` to mend them."

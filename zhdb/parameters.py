@@ -36,11 +36,14 @@ class Rule(NamedTuple):
     high: int | None = None
     flag: str = ""  # on the command line, if not the keyword: an option, or an argument's name
     metavar: str | None = None
+    needs_one: bool = False  # an empty list would be taken for None, which means all
 
     def check(self, value: Any) -> None:
         """None means "not given", and always passes."""
         if value is None:
             return
+        if self.needs_one and value == []:
+            raise BadRequestError(f"The list of {self.noun} is empty. For all of them, give None.")
         if self.choices:
             for choice in value if isinstance(value, list) else [value]:
                 require_choice(self.noun, choice, self.choices)
@@ -63,7 +66,8 @@ def verb(method: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
         bound = signature.bind(*args, **kwargs)
         for name, value in bound.arguments.items():
             if rule := rules[name]:
-                if rule.choices and isinstance(value, Iterable) and not isinstance(value, str):
+                is_several = isinstance(value, Iterable) and not isinstance(value, str)
+                if is_several and (rule.choices or rule.needs_one):
                     value = bound.arguments[name] = list(value)  # a generator is read only once
                 rule.check(value)
         return method(*bound.args, **bound.kwargs)
@@ -93,7 +97,9 @@ def _one_of(noun: str, choices: Sequence[str], more: str = "", flag: str = "") -
 
 # Shared by several verbs
 
-Books = Annotated[Strings | None, Rule("Only this book. Repeatable.", flag="--book")]
+Books = Annotated[
+    Strings | None, Rule("Only this book. Repeatable.", "books", flag="--book", needs_one=True)
+]
 Limit = Annotated[int | None, Rule("How many rows to print; 0 prints all.", "limit", low=0)]
 MinCount = Annotated[int, Rule("Leave out words seen fewer times.")]
 Encoding = Annotated[str | None, Rule("The file's encoding. Default: detect it.")]
@@ -122,11 +128,13 @@ Preset = Annotated[
 # Building a store
 
 BaseDictionary = Annotated[AnyPath | None, Rule("A dictionary file to use in place of jieba's.")]
-Paths = Annotated[
-    AnyPath | Iterable[AnyPath], Rule("Files, folders of .txt and .epub files, or -.")
-]
+Paths = Annotated[AnyPath | Iterable[AnyPath], Rule("Files, folders, or - for standard input.")]
 NewName = Annotated[str | None, Rule("The book's name. Default: the file's stem.")]
 ReplaceBook = Annotated[bool, Rule("Overwrite a book whose file has changed.")]
+Include = Annotated[
+    Strings | None,
+    Rule("Which files of a folder to take, such as '*.md'. Repeatable.", metavar="GLOB"),
+]
 RemovedBooks = Annotated[Strings, Rule("Their names.", flag="BOOK...")]
 
 # entropy
@@ -178,7 +186,8 @@ MinTogether = Annotated[
 Measure = Annotated[str, _one_of("measure", ("logdice", "log-likelihood", "pmi"))]
 Book = Annotated[str, Rule("The book's name.")]
 Reference = Annotated[
-    Strings | None, Rule("Compare with this book. Repeatable. Default: all others.")
+    Strings | None,
+    Rule("Compare with this book. Repeatable. Default: all others.", "books", needs_one=True),
 ]
 
 # sql
@@ -212,7 +221,9 @@ Adopt = Annotated[bool, Rule("Add the listed words to the dictionary and recount
 
 Word = Annotated[str, Rule("The word.")]
 Words = Annotated[Strings, Rule("The words.", flag="WORD...")]
-SomeWords = Annotated[Strings | None, Rule("Default: the most frequent.", flag="[WORD]...")]
+SomeWords = Annotated[
+    Strings | None, Rule("Default: the most frequent.", "words", needs_one=True, flag="[WORD]...")
+]
 Frequency = Annotated[int | None, Rule("Raised if the word would not stay whole.", flag="[FREQ]")]
 PartOfSpeech = Annotated[str | None, Rule("Its part of speech.")]
 WordList = Annotated[
@@ -230,6 +241,9 @@ Sources = Annotated[
 Folder = Annotated[AnyPath, Rule("Where to write them.", flag="DIR")]
 ExportFormat = Annotated[str, _one_of("export format", ("csv", "parquet"))]
 Views = Annotated[
-    Strings | None, Rule("Only this view, such as word_2grams. Repeatable.", flag="--view")
+    Strings | None,
+    Rule(
+        "Only this view, such as word_2grams. Repeatable.", "views", flag="--view", needs_one=True
+    ),
 ]
 Page = Annotated[AnyPath, Rule("The file to write.", flag="OUT.html")]

@@ -21,13 +21,17 @@ class Ingested:
     source: str
     status: Literal["added", "updated", "replaced", "skipped", "failed"]
     name: str | None = None  # the book's; when skipped, that of the book with the same text
-    reason: str | None = None  # why it failed
+    reason: str | None = None  # why it failed, or was skipped as empty
     encoding: str | None = None
     chars: int = 0
     words: int = 0
     damaged: int = 0
     private_use: int = 0
     ignored: int = 0
+    markup: int = 0  # characters of tags and the like that were dropped
+    joined_lines: int = 0  # hard wraps that were undone
+    closed_spaces: int = 0  # spaces that stood inside the text, and were taken out
+    warnings: tuple[str, ...] = ()  # a repeated advertisement; an overlap with another book
 
 
 class IngestError(BadRequestError):
@@ -37,6 +41,9 @@ class IngestError(BadRequestError):
         failed = (outcome for outcome in outcomes if outcome.status == "failed")
         super().__init__(" ".join(f"{outcome.source}: {outcome.reason}." for outcome in failed))
         self.outcomes = outcomes
+
+    def __reduce__(self) -> tuple[type, tuple[list[Ingested]]]:
+        return IngestError, (self.outcomes,)
 
 
 @dataclass(frozen=True)
@@ -84,6 +91,7 @@ class Entropy:
     held_out_high: float | None = None
     held_out_per_char: float | None = None
     held_out_perplexity: float | None = None
+    held_out_repeated: int | None = None  # characters left out, as repeats of earlier passages
 
 
 @dataclass(frozen=True)

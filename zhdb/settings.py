@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from typing import Any, TypedDict
 
 from zhdb import parameters as p
-from zhdb.errors import BadRequestError
 
 
 class SettingChanges(TypedDict, total=False):
@@ -48,15 +47,7 @@ class Settings:
 
 
 def _checked_patterns(patterns: p.Strings) -> tuple[str, ...]:
-    import regex
+    from zhdb.base.patterns import checked_pattern  # `regex` is slow to load
 
     # Sorted, because their order makes no difference to the counts.
-    unique = sorted(set(p.listed(patterns) or ()))
-    for pattern in unique:
-        try:
-            regex.compile(pattern)
-        except regex.error as error:
-            raise BadRequestError(
-                f"--ignore '{pattern}' is no regular expression: {error}."
-            ) from None
-    return tuple(unique)
+    return tuple(sorted({checked_pattern(x, "--ignore").pattern for x in p.listed(patterns) or ()}))

@@ -1,4 +1,4 @@
-"""The second store format: a place for the trained segmenter."""
+"""The second store format: the trained segmenter, and more of each book's analysis."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -13,3 +13,5 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer, primary_key=True),
         sa.Column("weights", sa.LargeBinary, nullable=False),
     )
+    op.add_column("book_streams", sa.Column("simplified", sa.Text))
+    op.add_column("book_streams", sa.Column("sketch", sa.LargeBinary))

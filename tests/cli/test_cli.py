@@ -12,7 +12,7 @@ import typer
 from helpers import ROOT, dump, query, run_zhdb
 from rich.cells import cell_len
 
-from zhdb.cli.app import app
+from zhdb.cli.app import app, run
 
 REPORTS = {
     "entropy": "unit n tokens types singletons joint conditional",
@@ -175,14 +175,22 @@ def test_text_is_never_sql_markup_or_a_formula(make, cli, write):
 
 
 @pytest.mark.parametrize("encoding", ["gbk", "ascii"])
-def test_a_console_that_cannot_show_everything(make, encoding):
+def test_a_console_that_cannot_show_everything(make, monkeypatch, encoding):
     make("山，山，𠮷")
-    environment = os.environ | {"PYTHONIOENCODING": encoding}
-    rows = json.loads(run_zhdb("top", "--format", "json", env=environment).stdout.decode(encoding))
-    assert [row["ngram"] for row in rows] == ["山", "𠮷"]
-    assert r"\U00020bb7" in run_zhdb("top", env=environment).stdout.decode(encoding)
-    for command in ("--help", "kwic --help", "segment 山𠮷"):
-        assert run_zhdb(*command.split(), env=environment).returncode == 0
+
+    def shown(*arguments):
+        console = io.TextIOWrapper(io.BytesIO(), encoding)
+        monkeypatch.setattr(console, "isatty", lambda: True)
+        monkeypatch.setattr(sys, "stdout", console)
+        monkeypatch.setattr(sys, "argv", ["zhdb", *arguments])
+        with pytest.raises(SystemExit, match="0"):
+            run()
+        return console.buffer.getvalue().decode(encoding)
+
+    assert [row["ngram"] for row in json.loads(shown("top", "--format", "json"))] == ["山", "𠮷"]
+    assert r"\U00020bb7" in shown("top")
+    assert r"\U00020bb7" in shown("segment", "山𠮷")
+    assert "Example" in shown("kwic", "--help")
 
 
 def test_segment_prints_a_books_stored_tokens(make, cli):

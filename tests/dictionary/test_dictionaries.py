@@ -193,3 +193,71 @@ def test_a_bad_edit_is_refused(make, cli, arguments):
     result = cli("dict", *arguments)
     assert result.status == 1
     assert result.err.startswith("Error: ")
+
+
+RIME = "# Rime\n---\nname: x\n{}\n...\n{}"
+
+
+@pytest.mark.parametrize(
+    ("text", "entries"),
+    [
+        ("華山 华山 [[hua4shan1]] /Mt Hua/", {"華山": None, "华山": None}),
+        (RIME.format("", "华山\thua shan\t450.5\n江湖\tj h\t30%"), {"华山": 451, "江湖": None}),
+        (RIME.format("columns: [code, text, weight]", "hs\t华山\t7"), {"华山": 7}),
+        (
+            RIME.format("columns:\n  - text\n  - weight", "山不在高,有仙则名\t2"),
+            {"山不在高,有仙则名": 2},
+        ),
+        (RIME.format("", '"\tyin\t1\n\u3000\tkong\t1\n# no comment\n#\tjing'), {'"': 1, "#": None}),
+        (RIME.format("import_tables: [more/y]", "华山\th s\t1"), {"华山": 3, "江湖": None}),
+        *(
+            (text, dict.fromkeys(["令狐冲", "任盈盈", "岳不群"]))
+            for text in (
+                *("令狐冲、任盈盈、岳不群", "令狐冲，任盈盈，岳不群", "令狐冲 任盈盈 岳不群"),
+                *("令狐冲,任盈盈,岳不群", '["令狐冲", "任盈盈", "岳不群"]'),
+            )
+        ),
+    ],
+)
+def test_more_kinds_of_list(write, text, entries):
+    write("more/y.dict.yaml", RIME.format("", "华山\thua shan\t2\n江湖"))
+    assert {word: n for word, n, _ in read_dictionary(write("x.dict.yaml", text))} == entries
+
+
+def test_a_missing_rime_table_is_named(write):
+    with pytest.raises(ZhdbError, match="imports the table lost"):
+        read_dictionary(write("x.dict.yaml", RIME.format("import_tables: [lost]", "山")))
+
+
+def test_a_slip_in_a_long_list_is_mended_and_said(make, cli, write):
+    make()
+    lines = [f"菜{chr(0x4E00 + n)}\t{n + 1}" for n in range(200)]
+    result = cli(
+        "dict", "import", write("food.txt", "\n".join([*lines[:38], "丁香\t125s", *lines[38:]]))
+    )
+    assert "Read 201 words" in result.out
+    assert "Line 39 has '125s' for 丁香. It was read as 125." in result.err
+
+
+@pytest.mark.parametrize(
+    "text", ["的,了,是", "的 100\n了\t5\n是,3", '["的","了", "是"]', "的、了 是\n,\n0"]
+)
+def test_stop_words_however_they_are_listed(make, write, text):
+    corpus = make("的，了，是，山，100")
+    assert {row.ngram for row in corpus.top(stopwords=write("stop.txt", text))} == {"山", "100"}
+
+
+@pytest.mark.parametrize(
+    ("name", "start"),
+    [("x.csv", "\ufeffword,frequency"), ("x.tsv", "\ufeffword\t"), ("x.dict.yaml", "---\nname: x")],
+)
+def test_an_export_has_the_format_that_its_name_says(make, tmp_path, name, start):
+    corpus = make()
+    for word in ("=夜雨", "一山,二虎"):
+        corpus.dictionary.add(word, 5000)
+    corpus.dictionary.export(name)
+    assert (tmp_path / name).read_text("utf-8").startswith(start)
+    assert {word: n for word, n, _ in read_dictionary(tmp_path / name)} == TINY | {
+        "=夜雨": 5000,
+        "一山,二虎": 5000,
+    }

@@ -66,7 +66,7 @@ def test_damage_never_garbles(encoding, damage):
 
 
 def test_heavy_padding_is_read_once_the_encoding_is_named():
-    assert decode(story().encode("gbk") + bytes(50_000), "gbk") == (story(), "gb18030", 50_000)
+    assert decode(story().encode("gbk") + bytes(50_000), "gbk") == (story(), "gb18030", 50_000, 0)
 
 
 def test_a_wrong_or_unknown_encoding_is_refused(make):
@@ -229,7 +229,7 @@ def test_input_past_a_limit_is_refused_under_a_memory_cap(make, tmp_path):
         zipfile.ZipFile("bomb.epub", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
         archive.open("a.xhtml", "w") as member,
     ):
-        for _ in range(limits.EPUB_UNPACKED_BYTES // limits.MIB + 1):
+        for _ in range(limits.UNPACKED_BYTES // limits.MIB + 1):
             member.write(bytes(limits.MIB))
 
     def cap():

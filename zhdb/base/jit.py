@@ -4,13 +4,18 @@ Numba takes half a second to import, so it loads when a kernel is first called. 
 therefore import one that has kernels.
 """
 
+import pickle
 import threading
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from types import FunctionType
 from typing import Any, TypeVar, cast
+
+import numpy as np
 
 from zhdb.base.progress import notes
 
@@ -26,6 +31,9 @@ class _Kernel:
 
     def __call__(self, *arguments: object) -> Any:
         return (self._dispatcher or self.dispatcher)(*arguments)
+
+    def __reduce__(self) -> tuple[Callable[..., Any], tuple[str, str]]:
+        return _find_kernel, (self._function.__module__, self._function.__name__)
 
     @property
     def dispatcher(self) -> Any:
@@ -66,17 +74,29 @@ def leaf(function: Function) -> Function:
 
 def specialised(function: Function, *examples: object) -> Function:
     """A kernel for arguments of just these types. Skipping the type check saves microseconds."""
-    if not isinstance(function, _Kernel):
+    if not isinstance(function, _Kernel) or _numba().config.DISABLE_JIT:
         return function
     types = tuple(map(_numba().typeof, examples))
     return cast(Function, function.dispatcher.compile(types))
 
 
 def _compiled(function: FunctionType, options: dict[str, object]) -> Any:
+    if _numba().config.DISABLE_JIT:
+        return np.errstate(over="ignore")(function)  # hashes wrap around on purpose
     try:
-        return _numba().njit(nogil=True, cache=True, **options)(function)
+        dispatcher = _numba().njit(nogil=True, cache=True, **options)(function)
     except RuntimeError:  # no cache folder is writable
         return _numba().njit(nogil=True, **options)(function)
+    # A full disk or a crash can cut a cache file short, and Numba would fail on it for ever.
+    for path in Path(dispatcher.stats.cache_path).glob(f"*.{function.__qualname__}-*.nb[ic]"):
+        with suppress(OSError):
+            if not path.read_bytes().endswith(pickle.STOP):
+                path.unlink()
+    return dispatcher
+
+
+def _find_kernel(module: str, name: str) -> Any:
+    return getattr(import_module(module), name)
 
 
 @cache

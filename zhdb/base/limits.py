@@ -3,7 +3,7 @@
 MIB = 1 << 20
 
 BOOK_BYTES = 256 * MIB  # a book's file, an EPUB's unpacked text, a dictionary or gold file
-EPUB_UNPACKED_BYTES = 512 * MIB  # pictures included
+UNPACKED_BYTES = 512 * MIB  # of an EPUB or .docx, pictures included
 SEGMENT_BYTES = 1024 * MIB
 WORD_LENGTH = 100  # of a dictionary word, in characters
 FREQUENCY = 10**12

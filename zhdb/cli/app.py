@@ -62,8 +62,11 @@ def _options(
 
 
 def run() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a GBK or ASCII console cannot show everything
-        sys.stdout.reconfigure(errors="backslashreplace")
+    for stream in (sys.stdout, sys.stderr):
+        # Files and pipes get UTF-8 in any locale. A GBK or ASCII console cannot show everything.
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     notes.addHandler(_NOTE_HANDLER)
     notes.setLevel(logging.INFO)
     try:
@@ -86,7 +89,7 @@ def run() -> None:
 
 def _run_and_flush() -> None:
     try:
-        app(prog_name="zhdb")
+        app(prog_name="zhdb", windows_expand_args=False)  # a pattern is no list of files
     except SystemExit as stop:
         if isinstance(stop.__context__, BrokenPipeError):  # Typer makes that a failure
             raise stop.__context__ from None

@@ -81,7 +81,7 @@ def export(
     file: Annotated[Path | None, Argument(help="Default: standard output.")] = None,
     db: Db = None,
 ) -> None:
-    """Write the dictionary as jieba's load_userdict reads it.
+    """Write the dictionary for jieba, or by the file's suffix as .csv, .tsv or .dict.yaml.
 
     Example: zhdb dict export names.txt --source discovered
     """
@@ -89,7 +89,5 @@ def export(
     if file is not None and str(file) != "-":
         dictionary.export(file, **arguments)
         note(f"Wrote {file}.")
-    elif sys.stdout.isatty():
+    else:
         sys.stdout.writelines(dictionary.lines(**arguments))
-    else:  # jieba reads only UTF-8, whatever the console's encoding
-        sys.stdout.buffer.writelines(line.encode() for line in dictionary.lines(**arguments))

@@ -40,14 +40,21 @@ def ingest(arguments: Arguments, timeout: Timeout = None, db: Db = None) -> None
         outcomes = error.outcomes
     failed = [outcome for outcome in outcomes if outcome.status == "failed"]
     for outcome in outcomes:
-        is_routine = outcome.status in ("added", "skipped") and not _remarks(outcome)
+        is_routine = outcome.status in ("added", "skipped") and not (
+            _remarks(outcome) or outcome.warnings or outcome.reason
+        )
         if outcome.status != "failed" and (len(outcomes) <= _MOST_BOOKS_NAMED or not is_routine):
             print(one_line(_describe(outcome)))
+            for warning in outcome.warnings:
+                print(one_line(f"  {warning}"))
     if len(failed) < len(outcomes):
-        tally = Counter(outcome.status for outcome in outcomes)
+        tally = Counter(
+            "empty" if o.status == "skipped" and o.reason else o.status for o in outcomes
+        )
         said = {"skipped": "skipped as already stored", "failed": "refused"}
         print(", ".join(f"{n:,} {said.get(status, status)}" for status, n in tally.items()) + ".")
-        _print_summary(corpus)
+        if any(outcome.name for outcome in outcomes):
+            _print_summary(corpus)
     for outcome in failed:
         note(one_line(f"Refused {outcome.source}: {outcome.reason}."))
     if failed:
@@ -56,7 +63,8 @@ def ingest(arguments: Arguments, timeout: Timeout = None, db: Db = None) -> None
 
 def _describe(outcome: Ingested) -> str:
     if outcome.status == "skipped":
-        return f"Skipped {outcome.source}: its text is already stored as {outcome.name}"
+        why = outcome.reason or f"its text is already stored as {outcome.name}"
+        return f"Skipped {outcome.source}: {why}"
     sizes = f"{counted(outcome.chars, 'character')}, {counted(outcome.words, 'word')}"
     return (
         f"{outcome.status.title()} {outcome.name} ({outcome.encoding}): {sizes}{_remarks(outcome)}"
@@ -64,13 +72,20 @@ def _describe(outcome: Ingested) -> str:
 
 
 def _remarks(outcome: Ingested) -> str:
-    left_out = {
-        "damaged character": outcome.damaged,
-        "private-use character": outcome.private_use,
-        "ignored character": outcome.ignored,
+    done = {
+        "joined": {"wrapped line": outcome.joined_lines},
+        "closed": {"space": outcome.closed_spaces},
+        "left out": {
+            "markup character": outcome.markup,
+            "damaged character": outcome.damaged,
+            "private-use character": outcome.private_use,
+            "ignored character": outcome.ignored,
+        },
     }
-    remarks = ", ".join(counted(number, kind) for kind, number in left_out.items() if number)
-    return f"; left out {remarks}" if remarks else ""
+    lists = {
+        verb: [counted(n, noun) for noun, n in things.items() if n] for verb, things in done.items()
+    }
+    return "".join(f"; {verb} {', '.join(things)}" for verb, things in lists.items() if things)
 
 
 def _print_summary(corpus: Corpus) -> None:

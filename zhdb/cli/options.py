@@ -50,7 +50,8 @@ def takes_parameters_of(verb: Callable[..., object]) -> Callable[[Command], Comm
 
         @wraps(command)
         def run(**given: Any) -> None:
-            command({name: given.pop(name) for name in shared}, **given)
+            values = {name: given.pop(name) for name in shared}
+            command({name: None if v == [] else v for name, v in values.items()}, **given)
 
         parameters = [*shared.values(), *(o.replace(kind=o.KEYWORD_ONLY) for o in own)]
         vars(run)["__signature__"] = inspect.Signature(parameters)

@@ -24,7 +24,15 @@ def entropy(arguments: Arguments, format: AsFormat = Format.TABLE, db: Db = None
     if not arguments["by_book"]:
         hidden += ["book", "equal_"]
     if format is Format.TABLE and (predicts or arguments["by_book"]):  # to leave room for those
-        hidden += ["singletons", "corrected", "per_char", "perplexity", "redundancy", "once"]
+        hidden += [
+            "singletons",
+            "corrected",
+            "per_char",
+            "perplexity",
+            "redundancy",
+            "once",
+            "held_out_repeated",
+        ]
     without = [field.name for field in fields(Entropy) if field.name.startswith(tuple(hidden))]
     print_rows(rows, Entropy, format, without)
     if format is Format.TABLE and not predicts and any(row.sparse for row in rows):

@@ -1,4 +1,4 @@
-"""Rows on standard output, in each format. All of them stream, and none cuts a value short."""
+"""Rows on standard output, in each format. All stream, and only `table` cuts a value short."""
 
 import csv
 import io
@@ -20,6 +20,7 @@ from zhdb.text.escaping import for_reading, json_safe, printable, spreadsheet_sa
 Row = Sequence[Any]
 
 _ROWS_PER_BATCH = 1000  # the first batch sets the widths of a table's columns
+_LONGEST_CELL = 200  # characters: every row is padded to the widest
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*\[\]<>|&~]|(?<![^\W_])_|_(?![^\W_])")
 
 
@@ -78,11 +79,14 @@ def _print_aligned(
 ) -> None:
     def show(row: Row) -> list[str]:
         cells = [_for_console(value) for value in row]
-        return [_MARKDOWN_SPECIAL.sub(r"\\\g<0>", cell) for cell in cells] if markdown else cells
+        if markdown:
+            return [_MARKDOWN_SPECIAL.sub(r"\\\g<0>", cell) for cell in cells]
+        return [c if len(c) <= _LONGEST_CELL else c[: _LONGEST_CELL - 1] + "…" for c in cells]
 
     head, shown = show(columns), [show(row) for row in first]
     widths = [
-        max(3 if markdown else 0, *map(cell_len, cells)) for cells in zip(head, *shown, strict=True)
+        max(3 if markdown else 0, *(cell_len(cell[:_LONGEST_CELL]) for cell in cells))
+        for cells in zip(head, *shown, strict=True)
     ]
     to_right = [
         name == right or any(type(row[index]) in (int, float) for row in first)

@@ -56,7 +56,7 @@ def _checked_word(word: str) -> str:
     return word if word.isalpha() else unicodedata.normalize("NFC", word)
 
 
-def format_entry(word: str, frequency: int, pos: str | None) -> str:
+def format_entry(word: str, frequency: int | None, pos: str | None) -> str:
     """A line as jieba's `load_userdict` reads it, which takes one tag of lower-case letters."""
     tag = re.match("[a-z]*", (pos or "").lower())
     return f"{word} {frequency} {tag[0] if tag else ''}".rstrip()

@@ -1,38 +1,24 @@
 """An EPUB's text, in reading order."""
 
-import io
-import lzma
 import posixpath
 import zipfile
-import zlib
 from urllib.parse import unquote
 
 from lxml import etree
 
 from zhdb.base import limits
-from zhdb.errors import BadRequestError, TooLargeError
+from zhdb.errors import BadRequestError
+from zhdb.formats.archives import opened, require_within
 from zhdb.formats.decoding import DAMAGED, Decoded, decode
 from zhdb.formats.html import page_text
 
-# What `zipfile` and lxml raise for a damaged, encrypted or incomplete archive.
-_DAMAGE = (
-    *(zipfile.BadZipFile, zlib.error, lzma.LZMAError, etree.LxmlError),
-    *(KeyError, ValueError, EOFError, OSError, RuntimeError),
-)
-
 
 def read_epub(data: bytes) -> Decoded:
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            _require_within(archive.infolist(), limits.EPUB_UNPACKED_BYTES)
-            members = [archive.getinfo(name) for name in _page_names(archive)]
-            _require_within(members, limits.BOOK_BYTES)
-            pages = (archive.read(member) for member in members)
-            text = "\n\n".join(_read_page(page) for page in pages if page.strip())
-    except _DAMAGE as error:
-        raise BadRequestError(
-            f"it is not a readable EPUB ({error}); save it as plain text"
-        ) from None
+    with opened(data, "EPUB") as archive:
+        members = [archive.getinfo(name) for name in _page_names(archive)]
+        require_within(members, limits.BOOK_BYTES)
+        pages = (archive.read(member) for member in members)
+        text = "\n\n".join(_read_page(page) for page in pages if page.strip())
     return Decoded(text, "epub", text.count(DAMAGED))
 
 
@@ -67,11 +53,6 @@ def _read_xml(archive: zipfile.ZipFile, name: str) -> etree._Element:
     if root is None:
         raise ValueError(f"{name} is not XML")
     return root
-
-
-def _require_within(members: list[zipfile.ZipInfo], limit: int) -> None:
-    if sum(member.file_size for member in members) > limit:
-        raise TooLargeError(f"it unpacks to over the limit of {limit // limits.MIB} MiB; split it")
 
 
 def _read_page(page: bytes) -> str:

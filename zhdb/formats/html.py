@@ -24,6 +24,47 @@ _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 _TAG_PREFIX = re.compile(r"(</?)[A-Za-z][\w.-]*+:(?=[A-Za-z][\w.-]*+[\s/>])")
 _SELF_CLOSED = re.compile(r"<(?!br\b)([A-Za-z][\w.-]*+)([^<>]*)/>")
 
+SIGNATURE = re.compile(
+    r"\s*(?:<\?xml[^>]*>\s*|<!--.{0,999}?-->\s*){0,9}<(?:!doctype html|html|head|body)\b",
+    re.I | re.S,
+)
+
+_INLINE = "a|b|i|u|s|em|strong|span|font|img|"
+_INLINE += "sub|sup|small|big|ruby|rb|code|o:p|meta|link|tbody|tr|html|body"
+_ATTRIBUTES = r"(?:\s+[\w:-]+\s*=[^<>]{0,2000})?\s*/?>"
+_STRAY_MARKUP = re.compile(
+    r"<(script|style|rt|rp)\b[^<>]{0,500}>.{0,20000}?</\1>"
+    r"|<!--[ -~]{0,2000}?(?:-->|>(?![ -~]))|<[a-z]+-->"  # any Chinese in a comment stays
+    rf"|(?P<block></?(?:{'|'.join(_BLOCKS)}){_ATTRIBUTES})|</?(?:{_INLINE}){_ATTRIBUTES}"
+    r"|(?P<entity>&(?:amp;)?(?:[a-z][a-z0-9]{1,9}|#\d{1,7}|#x[0-9a-f]{1,6});)"
+    r"|\[/?(?:b|i|u|url|img|color|size|font|align|quote)(?:=[^][\n]{1,300})?\]",  # BBCode
+    re.IGNORECASE | re.DOTALL,
+)
+
+
+def read_html(source: str) -> tuple[str, int]:
+    """The text, and how many characters of markup were dropped."""
+    text = page_text(source)
+    return text, dropped_between(source, text)
+
+
+def without_tags(source: str) -> tuple[str, int]:
+    """Plain text, less what a scraper left in it. Its lines stay, and so do <论语> and a<b."""
+
+    def replacement(match: re.Match[str]) -> str:
+        if match["entity"]:
+            return html.unescape(html.unescape(match[0]))
+        return "\n" if match["block"] else ""
+
+    if not any(sign in source for sign in ("<", "&", "[/")):
+        return source, 0
+    text = _STRAY_MARKUP.sub(replacement, source)
+    return text, 0 if text == source else dropped_between(source, text)
+
+
+def dropped_between(source: str, text: str) -> int:
+    return max(len("".join(source.split())) - len("".join(text.split())), 0)
+
 
 def page_text(markup: str) -> str:
     parser = lxml.html.HTMLParser(huge_tree=True)  # else a very long paragraph is cut short

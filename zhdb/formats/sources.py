@@ -2,30 +2,42 @@
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 
 from zhdb.errors import BadRequestError
-from zhdb.formats.decoding import Decoded, decode, read_bytes
-from zhdb.formats.epub import read_epub
+from zhdb.formats.books import read_book
+from zhdb.formats.decoding import Decoded, read_bytes, unzipped
 
-BOOK_SUFFIXES = (".txt", ".text", ".epub")
+_DEFAULT_GLOBS = ("*.txt", "*.text", "*.epub")
 
 
 @dataclass(frozen=True)
 class Source:
     path: Path | None  # None is standard input
     problem: str | None = None  # what already stands in the way of reading it
+    is_named: bool = True  # else it was found in a folder
 
     @property
     def label(self) -> str:
         return storable(str(self.path)) if self.path else "standard input"
 
     @property
+    def _name(self) -> Path:
+        """Less any .gz."""
+        name = Path(self.path.name if self.path else "stdin")
+        return Path(name.stem) if name.suffix.lower() == ".gz" else name
+
+    @property
     def stem(self) -> str:
-        return storable(self.path.stem) if self.path else "stdin"
+        return storable(self._name.stem)
+
+    @property
+    def suffix(self) -> str:
+        return self._name.suffix.lower()
 
     @cached_property
     def location(self) -> str | None:
@@ -39,10 +51,8 @@ class Source:
     def read(self, encoding: str | None) -> Decoded:
         if self.problem:
             raise BadRequestError(self.problem)
-        data = read_bytes(self.path or sys.stdin.buffer)
-        if self.path and self.path.suffix.lower() == ".epub":
-            return read_epub(data)
-        return decode(data, encoding)
+        data = unzipped(read_bytes(self.path or sys.stdin.buffer))
+        return read_book(data, self.suffix, encoding)
 
 
 def storable(name: str) -> str:
@@ -50,7 +60,9 @@ def storable(name: str) -> str:
     return name.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
 
 
-def find_sources(paths: Iterable[Path | None]) -> tuple[list[Source], list[str]]:
+def find_sources(
+    paths: Iterable[Path | None], include: Sequence[str] | None
+) -> tuple[list[Source], list[str]]:
     """The books at `paths`, and the names of the files passed over inside folders."""
     sources: list[Source] = []
     passed_over: list[str] = []
@@ -58,19 +70,24 @@ def find_sources(paths: Iterable[Path | None]) -> tuple[list[Source], list[str]]
         if path is None:
             sources.append(Source(None))
         elif path.is_dir():
-            found, others = _search_folder(path)
-            sources += found or [Source(path, "the folder holds no .txt or .epub file")]
+            found, others = _search_folder(path, include or _DEFAULT_GLOBS)
+            wanted = (
+                f"file like {' or '.join(include)}"
+                if include
+                else ".txt or .epub file; name others with --include"
+            )
+            sources += found or [Source(path, f"the folder holds no {wanted}")]
             passed_over += others
         else:
             sources.append(_file_source(path))
     return sources, passed_over
 
 
-def _file_source(path: Path) -> Source:
-    return Source(path, None if path.exists() else "there is no such file or folder")
+def _file_source(path: Path, is_named: bool = True) -> Source:
+    return Source(path, None if path.exists() else "there is no such file or folder", is_named)
 
 
-def _search_folder(root: Path) -> tuple[list[Source], list[str]]:
+def _search_folder(root: Path, globs: Sequence[str]) -> tuple[list[Source], list[str]]:
     sources: list[Source] = []
     others: list[str] = []
 
@@ -85,8 +102,14 @@ def _search_folder(root: Path) -> tuple[list[Source], list[str]]:
         seen.add(real)
         subfolders[:] = sorted(name for name in subfolders if not _is_hidden(name))
         for path in (Path(folder, name) for name in sorted(names) if not _is_hidden(name)):
-            if path.suffix.lower() in BOOK_SUFFIXES and not path.is_fifo():
-                sources.append(_file_source(path))
+            inside = path.relative_to(root).as_posix().lower()
+            is_wanted = any(
+                fnmatchcase(name, glob.lower())
+                for glob in globs
+                for name in (inside, path.name.lower())
+            )
+            if is_wanted and not path.is_fifo():
+                sources.append(_file_source(path, is_named=False))
             else:
                 others.append(storable(str(path)))
     return sources, others

@@ -21,38 +21,55 @@ WHOLE_NUMBER = re.compile(_NUMBER)
 _WHOLE_TAG = re.compile(_TAG)
 # With no number before it, only a short lower-case word is a tag: Harry Potter is one entry.
 _SPACED = re.compile(rf"(.+?)(?: ({_NUMBER.replace(' ', '')})(?: ({_TAG}))?| ([a-z]{{1,4}}))?")
-_CEDICT = re.compile(r"(\S+) (\S+) \[[^\]]*\] ?(?:\{[^}]*\} ?)?/.*")
+_CEDICT = re.compile(r"(\S+) (\S+) \[\[?[^\]]*\]\]? ?(?:\{[^}]*\} ?)?/.*")
 # A comma or semicolon divides cells, unless it is in a number after a space: 江湖 1,234.
 _DELIMITED = re.compile(r'"[^"]*"\s*([,;])|[^,;]*?(?<! \d)(?<! \d\d)(?<! \d{3})([,;])')
 # Only Latin words may hold spaces. A space beside Han or a broken number shows a further field.
 _SEVERAL_FIELDS = re.compile(
     r"[\u2e80-\U0003ffff] | [\u2e80-\U0003ffff]| [-+]?[\d.,]+ | [-+.]?\d+[.,]| -\d"
 )
+_GUARD = re.compile("^'(?=[=+@-])")  # what keeps a spreadsheet from running a cell
+_WORD_SEPARATORS = re.compile(r"[、,，;；\s]+")
+_HAN_WORD = re.compile(r"[·\u3400-\u9fff\U00020000-\U0003ffff]+")
+_LONGEST_NAME = 4
 _LONGEST_LINE = 10_000
 
 
-def parse_line(line: str, columns: list[str], is_rime: bool) -> Iterator[Listed]:
+def parse_line(line: str, columns: list[str]) -> Iterator[Listed]:
     """`columns` has each cell's role, where a header has named them."""
+    if not columns and (words := _several_words(line)):
+        yield from (checked_entry(word, None, None) for word in words)
+        return
     if len(line) > _LONGEST_LINE:
         raise TooLargeError(f"the word is over the limit of {limits.WORD_LENGTH} characters")
     if "[" in line and (match := _CEDICT.fullmatch(line.strip())):
         for form in dict.fromkeys(match.groups()):
             yield checked_entry(form, None, None)
         return
-    cells = _cells(line) or ([line] if is_rime else None)
+    cells = _cells(line)
     if cells is None:
         word, frequency, pos = _spaced_fields(line, columns)
     elif columns:
-        if any(cells[len(columns) :]) and not is_rime:
+        if any(cells[len(columns) :]):
             raise BadRequestError(
                 "it has more cells than the header; quote a cell that holds a comma"
             )
         word, frequency, pos = _named_fields(cells, columns)
     else:
         word, frequency, pos = _unnamed_fields([cell for cell in cells if cell], line)
-    if is_rime and frequency.endswith("%"):  # a reading's share of the word's uses
-        frequency = ""
-    yield checked_entry(word, _frequency(frequency), pos.strip(","))
+    yield checked_entry(_GUARD.sub("", word), _frequency(frequency), pos.strip(","))
+
+
+def _several_words(line: str) -> list[str]:
+    """令狐冲、任盈盈. With commas or spaces it takes three, since a proverb may have two halves."""
+    if line[-1:].isascii() and line[-1:].isalnum() and "、" not in line:
+        return []
+    words = [word for word in _WORD_SEPARATORS.split(line) if word]
+    if "、" in line and not any(map(WHOLE_NUMBER.fullmatch, words)):
+        return [word for word in re.split("[、,，;；]", line.strip()) if word.strip()]
+    is_proverb = "，" in line and len({*map(len, words)}) == 1 and len(words[0]) >= _LONGEST_NAME
+    is_list = len(words) > 2 and "\t" not in line and all(map(_HAN_WORD.fullmatch, words))
+    return words if is_list and not is_proverb else []
 
 
 def _cells(line: str) -> list[str] | None:

@@ -1,13 +1,19 @@
-"""Dictionary files: jieba, Sogou, THUOCL, Rime, CC-CEDICT, word lists and spreadsheets."""
+"""Dictionary files (jieba, Sogou, THUOCL, CC-CEDICT, lists, spreadsheets) and stop word lists."""
 
+import csv
+import io
+import json
 import re
-from collections import Counter
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from zhdb.dictionary.entries import INVISIBLES, Listed
+from zhdb.base.progress import notes
+from zhdb.dictionary.entries import INVISIBLES, Listed, format_entry
 from zhdb.errors import BadRequestError
+from zhdb.formats import rime
 from zhdb.formats.decoding import read_text
 from zhdb.formats.word_list_lines import WHOLE_NUMBER, parse_line
+from zhdb.text.escaping import spreadsheet_safe
 
 _COLUMN_NAMES = {
     "word": "word words term token ngram 词 词语 单词 词汇 词条 词组 詞 詞語 單詞 詞彙 詞條",
@@ -17,40 +23,91 @@ _COLUMN_NAMES = {
 }
 _COLUMNS = {name: role for role, names in _COLUMN_NAMES.items() for name in names.split()}
 
+_STOPWORD = re.compile(r"[^\s,，、;；|\"“”]+")
+# A stray letter or two after a frequency. In a long list that is a slip, and not another format.
+_TYPO = re.compile(r"\s*([^\s\d,;]{1,100})[\s,;]+(\d{1,12})([^\s\d,;.%万亿kKwWmM]{1,2})\s*")
+_LINES_PER_TYPO = 100
+
 
 def read_dictionary(path: Path, encoding: str | None = None) -> list[Listed]:
     """Every entry of the file, in order. A word may be listed more than once."""
     text = read_text(path, encoding)
     try:
-        return parse_dictionary(text)
+        return parse_dictionary(text, path.parent)
     except BadRequestError as error:
         raise type(error)(f"{path}: {error} Nothing was imported.") from None
 
 
-def parse_dictionary(text: str) -> list[Listed]:
-    rows = INVISIBLES.sub("", text).split("\n")
-    is_rime = "..." in rows and any(row.startswith("name:") for row in rows[: rows.index("...")])
-    first = rows.index("...") + 1 if is_rime else 0
+def parse_dictionary(text: str, folder: Path = Path()) -> list[Listed]:
+    text = INVISIBLES.sub("", text)
+    entries = (
+        rime.parse_rime(text, folder) if rime.is_rime(text) else _parse_lines(_json_as_lines(text))
+    )
+    if not entries:
+        raise BadRequestError("it lists no words.")
+    return entries
+
+
+def read_stopwords(path: Path) -> list[str]:
+    """One to a line or several, with or without counts, or as a JSON array."""
+    words = []
+    for line in _json_as_lines(read_text(path)).split("\n"):
+        first, *rest = _STOPWORD.findall(line) or [""]
+        has_count = bool(rest) and not first.isdigit() and WHOLE_NUMBER.fullmatch(rest[0])
+        words += [first] if has_count else [first, *rest]
+    return words
+
+
+def dictionary_lines(name: str, entries: Iterable[Listed]) -> Iterator[str]:
+    """In the format that a file of this name should have: CSV, TSV, Rime's, or else jieba's."""
+    if name.lower().endswith(".yaml"):
+        yield from rime.rime_lines(name.partition(".")[0], entries)
+    elif delimiter := {".csv": ",", ".tsv": "\t"}.get(Path(name).suffix.lower()):
+        writer = csv.writer(table := io.StringIO(), delimiter=delimiter, lineterminator="\n")
+        writer.writerow(["\ufeffword", "frequency", "pos"])  # Excel needs the byte order mark
+        writer.writerows((spreadsheet_safe(w), f, spreadsheet_safe(p or "")) for w, f, p in entries)
+        yield table.getvalue()
+    else:
+        yield from (format_entry(*entry) + "\n" for entry in entries)
+
+
+def _json_as_lines(text: str) -> str:
+    """An array of words, or an object of their frequencies. Any other text stays as it is."""
+    try:
+        listed = json.loads(text) if text.lstrip().startswith(("[", "{")) else None
+    except (ValueError, RecursionError):
+        return text
+    if isinstance(listed, dict):
+        return "\n".join(f"{word}\t{frequency}" for word, frequency in listed.items())
+    if listed and not all(isinstance(word, str) for word in listed):
+        raise BadRequestError("it is JSON, but not an array of words.")
+    return "\n".join(listed) if listed else text
+
+
+def _parse_lines(text: str) -> list[Listed]:
     lines = [
         (number, row)
-        for number, row in enumerate(rows[first:], first + 1)
+        for number, row in enumerate(text.split("\n"), 1)
         if row.strip(' \t\u3000\xa0,;"') and not row.lstrip(' \t"').startswith(("#", "sep=", "```"))
     ]
     header_end, columns = _find_header(lines)
-    if is_rime:
-        columns = _rime_columns(rows[:first])
     entries: list[Listed] = []
+    typos: list[str] = []
     for number, line in lines[header_end:]:
         try:
-            entries += parse_line(line, columns, is_rime)
+            entries += parse_line(line, columns)
         except BadRequestError as error:
-            hint = "; if it is a header, start it with #" if number == lines[0][0] else ""
-            raise type(error)(f"line {number} ('{line[:40]}'): {error}{hint}.") from None
-    if _ends_with_total(entries):
-        entries.pop()
-    if not entries:
-        raise BadRequestError("it lists no words.")
-    return _sum_readings(entries) if is_rime else entries
+            typo = _TYPO.fullmatch(line)
+            if not typo or len(typos) >= len(lines) // _LINES_PER_TYPO:
+                hint = "; if it is a header, start it with #" if number == lines[0][0] else ""
+                raise type(error)(f"line {number} ('{line[:40]}'): {error}{hint}.") from None
+            entries += parse_line(f"{typo[1]}\t{typo[2]}", [])
+            typos.append(
+                f"Line {number} has '{typo[2]}{typo[3]}' for {typo[1]}. It was read as {typo[2]}."
+            )
+    for message in typos:
+        notes.warning(message)
+    return entries[:-1] if _ends_with_total(entries) else entries
 
 
 def _find_header(lines: list[tuple[int, str]]) -> tuple[int, list[str]]:
@@ -72,12 +129,6 @@ def _find_header(lines: list[tuple[int, str]]) -> tuple[int, list[str]]:
     return 0, []
 
 
-def _rime_columns(header: list[str]) -> list[str]:
-    named = re.findall(r"^\s*- (text|code|weight|stem)\b", "\n".join(header), re.MULTILINE)
-    roles = {"text": "word", "weight": "frequency"}
-    return [roles.get(name, "") for name in named or ("text", "code", "weight")]
-
-
 def _ends_with_total(entries: list[Listed]) -> bool:
     """A spreadsheet's last row may be the sum of the others."""
     is_named = bool(entries) and entries[-1].word.lower() in (
@@ -88,12 +139,3 @@ def _ends_with_total(entries: list[Listed]) -> bool:
         "總計",
     )
     return is_named and entries[-1].frequency == sum(e.frequency or 0 for e in entries[:-1])
-
-
-def _sum_readings(entries: list[Listed]) -> list[Listed]:
-    """Rime lists a word once for each way to read it."""
-    totals: Counter[str] = Counter()
-    for entry in entries:
-        if entry.frequency is not None:
-            totals[entry.word] += entry.frequency
-    return [Listed(word, totals.get(word), None) for word in dict.fromkeys(e.word for e in entries)]

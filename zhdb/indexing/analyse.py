@@ -6,6 +6,7 @@ from zhdb.base.arrays import Flags, Stream
 from zhdb.segment.registry import SEGMENTERS
 from zhdb.segment.tables import Tables
 from zhdb.settings import Settings
+from zhdb.stats.repeats import sketch
 from zhdb.text.characters import DIGIT, is_spelled, kinds
 from zhdb.text.cleaning import Cleaned, clause_ends, clean
 from zhdb.text.intern import intern
@@ -18,6 +19,9 @@ class Analyzer:
     def __init__(self, settings: Settings, tables: Tables) -> None:
         self.settings, self.segmenter = settings, SEGMENTERS[settings.segmenter](tables)
         self._lexicon = tables.lexicon
+
+    def has_words(self, text: str) -> bool:
+        return bool(np.any(kinds().take(clean(text, self.settings).points) >= DIGIT))
 
     def analyse(self, text: str, cleaned: Cleaned | None = None) -> Analysis:
         cleaned = cleaned or clean(text, self.settings)
@@ -35,14 +39,16 @@ class Analyzer:
         counted, ends_clause = tokens[is_word], clause_ends(tokens, is_word, self.settings)
         tokenized = Tokenized(
             reflowed=None if cleaned.reflowed == text else cleaned.reflowed,
+            simplified=cleaned.simplified,
             marks=pack_marks(cleaned.kept, counted.starts, counted.ends),
             stream=_with_boundaries(ids.compress(is_word), ends_clause),
             ids=np.arange(1, len(words) + 1, dtype=np.uint32),
             counts=counts,
             chars=int(letters[is_counted] @ counts),
             learned=learned_among(words),
+            sketch=sketch(cleaned.points[kinds().take(cleaned.points) >= DIGIT]),
         )
-        return Analysis(words, tokenized, cleaned.ignored, cleaned.private)
+        return Analysis(words, tokenized, cleaned.audit)
 
 
 def _with_boundaries(ids: Stream, ends_clause: Flags) -> Stream:

@@ -17,6 +17,7 @@ from zhdb.dictionary.entries import BASE, JIEBA, Listed
 from zhdb.dictionary.jieba_data import default_dictionary
 from zhdb.dictionary.merging import Edit, as_base
 from zhdb.indexing.analyse import Analyzer
+from zhdb.indexing.audit import note_unmatched
 from zhdb.indexing.count import count_both_units, pool_words
 from zhdb.segment.tables import Language, Tables, compile_language
 from zhdb.segment.version import analysis_version
@@ -45,6 +46,7 @@ class Writer:
     def __init__(self, connection: Connection, state: State, progress: Progress) -> None:
         self.connection, self.state, self.progress = connection, state, progress
         self.is_new = False  # this transaction created the store
+        self.matched_patterns: set[str] = set()  # of --ignore, in the books that it added
         self._start_batch()
 
     def _start_batch(self) -> None:
@@ -85,6 +87,7 @@ class Writer:
 
     def add(self, book_id: int, analysis: Analysis) -> None:
         self._added[book_id] = analysis
+        self.matched_patterns |= analysis.audit.matched
         self._count_pending(analysis.tokenized.stream)
 
     def withdraw(self, book_id: int) -> None:
@@ -156,9 +159,10 @@ def writing(
     progress: Progress,
     new: NewStore | None = None,
     recount_if_stale: bool = True,
+    erases: bool = False,
 ) -> Iterator[Writer]:
     """A transaction on an up-to-date store. Without `new`, the store must exist."""
-    with store.writing(create=new is not None) as connection:
+    with store.writing(new is not None, erases) as connection:
         state = find_state(connection) if new else read_state(connection)
         writer = Writer(connection, state or State(Settings(), analysis_version(), 0), progress)
         if state is None and new is not None:
@@ -179,3 +183,9 @@ def remove_books(writer: Writer, names: Sequence[str]) -> None:
     for book in books.find_books(writer.connection, names):
         writer.withdraw(book.id)
         books.delete_book(writer.connection, book.id)
+
+
+def rebuild(writer: Writer, settings: Settings) -> None:
+    writer.rebuild(settings)
+    if books.find_books(writer.connection):
+        note_unmatched(settings.ignore, writer.matched_patterns)

@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 from zhdb.base.arrays import Stream
 from zhdb.base.progress import Progress, notes
 from zhdb.base.threads import Item, map_ahead
-from zhdb.query.held_out import predict, with_figures, with_new_text
+from zhdb.query.held_out import predict, with_figures, with_new_text, without_repeats
 from zhdb.query.streams import load_streams
 from zhdb.rows import Entropy
 from zhdb.stats.entropy import (
@@ -79,8 +79,9 @@ def entropy(connection: Connection, question: Question, progress: Progress) -> l
             rows = _rows(name, group, unit, ticking(_counted(stream, question.max_order)))
             rows = _at_equal_size(rows, stream, sizes[unit]) if question.by_book else rows
         if predicts:
-            figures = predict(streams, words, new_text, unit, question.max_order)
-            rows = with_figures(rows, list(ticking(figures)))
+            train, test, repeated = without_repeats(streams, words, new_text)
+            figures = predict(streams, train, test, unit, question.max_order)
+            rows = with_figures(rows, list(ticking(figures)), repeated)
         return rows
 
     def ticking(items: Iterable[Item]) -> Iterator[Item]:
@@ -95,6 +96,10 @@ def entropy(connection: Connection, question: Question, progress: Progress) -> l
     else:
         results = map_ahead(run, jobs, lambda job: _chars(job[0]))
     rows = [row for result in results for row in result]
+    if repeated := sum({row.book: row.held_out_repeated or 0 for row in rows}.values()):
+        notes.info(
+            f"The held-out figures leave out {repeated:,} characters that repeat earlier passages."
+        )
     if predicts and any(row.held_out is None for row in rows):
         notes.info("There is too little text to hold any out.")
     return rows

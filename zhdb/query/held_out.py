@@ -10,6 +10,7 @@ from zhdb.query.streams import Streams
 from zhdb.rows import Entropy
 from zhdb.stats import held_out
 from zhdb.stats.held_out import CrossEntropy, Sample
+from zhdb.stats.repeats import repeated_words
 from zhdb.text.tokenized import Analysis
 
 
@@ -18,6 +19,20 @@ def with_new_text(streams: Streams, analysis: Analysis) -> tuple[Streams, Stream
     ids = {word: number for number, word in enumerate(streams.words, 1)}
     new_ids = np.array([ids.setdefault(word, len(ids) + 1) for word in analysis.words.strings()])
     return Streams(list(ids), streams.by_book), analysis.tokenized.with_ids(new_ids).stream
+
+
+def without_repeats(
+    streams: Streams, words: Stream, new_text: Stream | None
+) -> tuple[Stream, Stream | None, int]:
+    """Both less every long passage that has come before, and how many characters those had.
+
+    A model that has seen the very passage predicts it for nothing, and copies spoil its smoothing.
+    """
+    both = words if new_text is None else np.concatenate([words, new_text])
+    is_repeat = repeated_words(both)
+    chars = int(streams.speller.lengths.take(both[is_repeat]).sum())
+    both = np.where(is_repeat, np.uint32(BOUNDARY), both)
+    return both[: len(words)], None if new_text is None else both[len(words) :], chars
 
 
 def predict(
@@ -32,8 +47,8 @@ def predict(
         train, test, blocks = words, new_text, held_out.blocks_of(lengths(new_text))
     else:
         train, test, blocks = held_out.split(words, lengths(words))
-        if lengths(words).sum() < held_out.FEWEST_CHARS or not test.any():
-            return iter(())
+    if not test.any() or (new_text is None and lengths(words).sum() < held_out.FEWEST_CHARS):
+        return iter(())
     chars = int(lengths(test).sum())
     if unit == "word":
         spans = streams.spans
@@ -45,13 +60,14 @@ def predict(
     return held_out.cross_entropies(train, Sample(test, blocks, chars), base, max_order)
 
 
-def with_figures(rows: list[Entropy], figures: list[CrossEntropy]) -> list[Entropy]:
+def with_figures(rows: list[Entropy], figures: list[CrossEntropy], repeated: int) -> list[Entropy]:
     if not figures:
-        return rows
+        return [replace(row, held_out_repeated=repeated) for row in rows]
     return [
         replace(
             row,
             held_out=figure.per_token,
+            held_out_repeated=repeated,
             held_out_low=figure.low,
             held_out_high=figure.high,
             held_out_per_char=figure.per_char,

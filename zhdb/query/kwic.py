@@ -11,11 +11,12 @@ import numpy as np
 from sqlalchemy import Connection
 
 from zhdb.base.arrays import BOUNDARY
-from zhdb.query.terms import query_ids
+from zhdb.query.terms import as_counted, query_ids
 from zhdb.rows import Concordance, Context
 from zhdb.stats.association import find_sequence
 from zhdb.store import books
 from zhdb.text.chapters import find_chapters
+from zhdb.text.characters import lookalikes
 from zhdb.text.tokenized import unpack_marks
 
 
@@ -47,23 +48,32 @@ def kwic(
     ids = query_ids(connection, query)
     chosen = books.find_books(connection, names)
     found = Concordance()
-    if not whole_words:
-        found = _collect(
-            (_substring_hits(connection, b, query) for b in chosen), width, sort, limit
-        )
-    # `top` shows an n-gram with spaces that the text does not have.
-    if ids and (whole_words or (len(ids) > 1 and not found.total)):
+    # `top` shows an n-gram with spaces that the text does not have, or has only by accident.
+    if ids and (whole_words or len(ids) > 1):
         found = _collect((_word_hits(connection, b, ids) for b in chosen), width, sort, limit)
+    if not whole_words and not found.total:
+        sought = as_counted(connection, query)
+        variants = lookalikes(sought)
+        hits = (_substring_hits(connection, book, sought, variants) for book in chosen)
+        found = _collect(hits, width, sort, limit)
     return found
 
 
-def _substring_hits(connection: Connection, book: books.Stored, query: str) -> _Hits:
-    text = books.read_reflowed(connection, book.id)
+def _substring_hits(
+    connection: Connection, book: books.Stored, sought: str, variants: dict[str, str]
+) -> _Hits:
+    """It searches the text as counted, which has the same length as the text as written."""
+    simplified = books.read_simplified(connection, book.id)
+    text = counted = simplified or books.read_reflowed(connection, book.id)
+    for variant, character in variants.items():
+        counted = counted.replace(variant, character)
 
     def locate(most: int | None) -> tuple[str, list[tuple[int, int]]]:
-        return text, [match.span() for match in islice(re.finditer(re.escape(query), text), most)]
+        matches = islice(re.finditer(re.escape(sought), counted), most)
+        written = books.read_reflowed(connection, book.id) if simplified else text
+        return written, [match.span() for match in matches]
 
-    return _Hits(book.name, text.count(query), locate)
+    return _Hits(book.name, counted.count(sought), locate)
 
 
 def _word_hits(connection: Connection, book: books.Stored, ids: list[int]) -> _Hits:

@@ -11,9 +11,8 @@ from zhdb.text.script import simplify
 
 def as_counted(connection: Connection, text: str) -> str:
     """What a user typed, in the form in which the store counts it."""
-    if text and read_state(connection).settings.script == "simplified":
-        text = simplify(text)
-    return plain(text)
+    is_simplified = text and read_state(connection).settings.script == "simplified"
+    return simplify(plain(text)) if is_simplified else plain(text)
 
 
 def query_ids(connection: Connection, query: str) -> list[int] | None:

@@ -74,7 +74,7 @@ def entropy_by_order(axes: Axes, rows: list[Entropy]) -> None:
     if rows[0].held_out is not None:
         orders = [row.n for row in rows]
         middle, low, high = np.array(
-            [(r.held_out, r.held_out_low, r.held_out_high) for r in rows]
+            [(r.held_out, r.held_out_low, r.held_out_high) for r in rows], float
         ).T
         axes.plot(orders, middle, "o-", color=colour, label="held out")
         axes.fill_between(orders, low, high, color=colour, alpha=0.2, linewidth=0)

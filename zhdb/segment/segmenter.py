@@ -1,6 +1,7 @@
 """The one interface to every segmenter."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -26,11 +27,21 @@ class Segmenter:
     """
 
     def __init__(self, decoder: Callable[..., Ints], *tables: object) -> None:
-        self._find_ends, self._tables = specialised(decoder, to_points(""), *tables), tables
+        self._decoder, self._tables = decoder, tables
+        self._find_ends = specialised(decoder, to_points(""), *tables)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_find_ends"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        Segmenter.__init__(self, self._decoder, *self._tables)
 
     def with_tables(self, *tables: object) -> "Segmenter":
         """A plain segmenter with this one's decoder, and other tables of the same types."""
-        return Segmenter(self._find_ends, *tables)
+        other = Segmenter(self._find_ends, *tables)  # which is specialised already
+        other._decoder = self._decoder
+        return other
 
     def cut(self, text: str) -> list[str]:
         """The tokens of `text`, punctuation and white space included: they join back into it."""

@@ -14,6 +14,7 @@ FEWEST_CHARS = 100
 
 _ONE_IN = 10
 _FEWEST_BLOCKS = 10  # held out, in a corpus too small for full blocks
+_FEWEST_RESAMPLED, _FEWEST_TOKENS_EACH = 8, 5  # blocks, and tokens in each on average
 _RESAMPLES = 2000
 _SPELLING_ORDER = 3
 _CODE_POINTS = 0x110000
@@ -31,8 +32,8 @@ class Sample(NamedTuple):
 class CrossEntropy(NamedTuple):
     per_token: float
     per_char: float
-    low: float  # the 95% interval of `per_token`
-    high: float
+    low: float | None  # the 95% interval of `per_token`, if there is enough text for one
+    high: float | None
 
 
 def split(stream: Stream, lengths: Ints) -> tuple[Stream, Stream, Ints]:
@@ -103,8 +104,10 @@ def cross_entropies(
         )
 
 
-def _bootstrap(bits: Floats, tokens: Floats) -> list[float]:
+def _bootstrap(bits: Floats, tokens: Floats) -> list[float | None]:
     """Seeded, so that the same store always prints the same interval."""
+    if len(bits) < _FEWEST_RESAMPLED or tokens.sum() < _FEWEST_RESAMPLED * _FEWEST_TOKENS_EACH:
+        return [None, None]
     picks = np.random.default_rng(0).integers(len(bits), size=(_RESAMPLES, len(bits)))
     ratios = bits[picks].sum(axis=1) / tokens[picks].sum(axis=1)
     return [float(bound) for bound in np.percentile(ratios, (2.5, 97.5))]

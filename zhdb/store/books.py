@@ -62,8 +62,16 @@ def books_with(connection: Connection, column: str, value: str) -> list[Stored]:
     return [Stored(*row) for row in connection.execute(_STORED_WITH[column], {"value": value})]
 
 
-def read_digests(connection: Connection) -> set[str]:
-    return set(connection.scalars(select(books.c.digest)))
+def read_digests(connection: Connection) -> dict[str, Stored]:
+    return {
+        row[-1]: Stored(*row[:-1])
+        for row in connection.execute(_STORED.add_columns(books.c.digest))
+    }
+
+
+def release_digest(connection: Connection, book_id: int) -> None:
+    """Before a book's text is overwritten, so that another book may take that text first."""
+    connection.execute(update(books).where(books.c.id == book_id).values(digest=f"#{book_id}"))
 
 
 def save_text(connection: Connection, book_id: int | None, text: str, **fields: object) -> int:
@@ -97,6 +105,19 @@ def read_reflowed(connection: Connection, book_id: int) -> str:
     return _read(connection, streams.c.reflowed, book_id) or read_text(connection, book_id)
 
 
+def read_simplified(connection: Connection, book_id: int) -> str | None:
+    simplified: str | None = _read(connection, streams.c.simplified, book_id)
+    return simplified
+
+
+def read_sketches(connection: Connection) -> dict[str, Ints]:
+    """By the books' names, in the order in which they were added."""
+    query = select(books.c.name, streams.c.sketch).join(streams, streams.c.book_id == books.c.id)
+    rows = connection.execute(query.order_by(books.c.id))
+    with expecting_sound_data():
+        return {name: np.frombuffer(sketch or b"", "<i8") for name, sketch in rows}
+
+
 def read_marks(connection: Connection, book_id: int) -> bytes:
     return _read(connection, streams.c.marks, book_id) or b""
 
@@ -125,6 +146,7 @@ def save_tokens(connection: Connection, tokenized: Mapping[int, Tokenized]) -> N
     learned = []
     for book_id, book in tokenized.items():
         row = {"book_id": book_id, "reflowed": book.reflowed, "marks": book.marks}
+        row |= {"simplified": book.simplified, "sketch": book.sketch.astype("<i8").tobytes()}
         connection.execute(add_stream, row | {"stream": book.stream.astype("<u4", copy=False).data})
         connection.execute(resize, {"book_id": book_id, "chars": book.chars, "words": book.words})
         order = np.argsort(book.ids)

@@ -1,6 +1,7 @@
 """Moving arrays in and out of SQLite without a Python object for each row."""
 
 import json
+import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -13,8 +14,7 @@ from zhdb.base.arrays import Ints
 from zhdb.errors import MismatchError
 from zhdb.store.connection import driver
 
-# Few sizes, so that each statement is prepared once. Five columns of the largest stay far below
-# SQLite's 32,766 variables.
+# Few sizes, so that each statement is prepared once.
 _ROWS_PER_STATEMENT = (512, 32, 4, 1)
 
 
@@ -33,7 +33,8 @@ def execute_values(
     row = row or f"({','.join('?' * len(columns))})"
     values, cursor, results = _row_by_row(columns), driver(connection).cursor(), []
     done = 0
-    for size in _ROWS_PER_STATEMENT:
+    most_variables = driver(connection).getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER)
+    for size in (size for size in _ROWS_PER_STATEMENT if size * len(columns) <= most_variables):
         statement, step = template.format(values=_placeholders(size, row)), size * len(columns)
         while done + step <= len(values):
             results += cursor.execute(statement, values[done : done + step]).fetchall()
@@ -61,6 +62,9 @@ def expecting_sound_data() -> Iterator[None]:
 
 def parse_integers(joined: str | None) -> Ints:
     """The numbers that `group_concat` joined."""
+    # NumPy 2.0 would stop at anything else without an error.
+    if (joined or "").encode().translate(None, b"0123456789,-"):
+        raise MismatchError
     with expecting_sound_data():
         return np.fromstring(joined or "", np.int64, sep=",")
 

@@ -1,13 +1,12 @@
 """Opening a store, and the two kinds of transaction on it."""
 
 import math
-import os
 import sqlite3
-import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import cast
 
 from sqlalchemy import Connection, NullPool, create_engine
@@ -15,17 +14,17 @@ from sqlalchemy.exc import DBAPIError
 
 from zhdb.base.progress import notes
 from zhdb.errors import BadRequestError, BusyError, ConflictError, NotFoundError, ZhdbError
-from zhdb.store import migrate, schema
+from zhdb.store import files, migrate, schema
 
 _READER_PATIENCE_SECONDS = 30  # a reader waits only while a crashed writer's log is replayed
 _WRITER_PATIENCE_SECONDS = 0.2  # short, so that a waiting writer can say so and be interrupted
-_SECONDS_BETWEEN_SYNCS = 0.3
+_OLDEST_SQLITE = (3, 31)
 
 _PRAGMAS = ("mmap_size = 2147418112", "cache_size = -16384")
 _WRITER_PRAGMAS = (
     "page_size = 16384",  # takes effect only on an empty file
     "journal_mode = WAL",
-    "synchronous = NORMAL",
+    "synchronous = FULL",  # a command that has returned is on the disk
     "wal_autocheckpoint = 0",
     "temp_store = MEMORY",  # else each upsert copies its pages to a temporary file
     "secure_delete = ON",  # a removed book's text must not linger in free pages
@@ -51,8 +50,11 @@ class Store:
     """Each transaction has a connection of its own, so it sees what other processes have done."""
 
     def __init__(self, path: Path, timeout: float | None = None) -> None:
-        self.path, self._timeout = path, timeout
+        self.path, self._timeout = path, math.inf if timeout is None else timeout
         self._engine = create_engine("sqlite://", creator=self._connect, poolclass=NullPool)
+
+    def __reduce__(self) -> tuple[type, tuple[Path, float]]:
+        return Store, (self.path, self._timeout)
 
     def exists(self) -> bool:
         try:
@@ -64,8 +66,12 @@ class Store:
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         """One consistent state, which no writer blocks or changes."""
-        with self._explained(), self._open(create=False) as connection:
+        with self._explained(), files.watched(self.path), self._open(create=False) as connection:
             if self._revision(connection) not in (None, schema.REVISION):
+                if not files.is_writable(self.path):
+                    with _copy_of(connection) as copy, copy.reading() as upgraded:
+                        yield upgraded
+                    return
                 with self.writing():
                     pass  # which upgrades it
             connection.exec_driver_sql("PRAGMA query_only = ON")
@@ -75,20 +81,23 @@ class Store:
             yield connection
 
     @contextmanager
-    def writing(self, create: bool = False) -> Iterator[Connection]:
+    def writing(self, create: bool = False, erases: bool = False) -> Iterator[Connection]:
         """All of the changes or none. Where the store is new, the caller fills in its state."""
+        files.mend_side_files(self.path)
         with self._explained(), self._open(create) as connection:
             if self._revision(connection) is None and not create:
                 raise self._missing()
-            self._take_write_lock(driver(connection))
-            if self._revision(connection) != schema.REVISION:
-                migrate.upgrade(connection)
-            with _syncing(Path(f"{self.path.resolve()}-wal")):
-                yield connection
-            connection.commit()
-            # The change is safe in the log; if the disk is too full to copy it, a later run will.
-            with suppress(sqlite3.OperationalError):
-                driver(connection).execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            with self._write_lock(driver(connection)):
+                if self._revision(connection) != schema.REVISION:
+                    migrate.upgrade(connection)
+                with files.syncing_log(self.path):
+                    yield connection
+                connection.commit()
+                if not _checkpoint(driver(connection)) and erases:
+                    notes.warning(
+                        "Another process is reading the store. The removed text stays in the file "
+                        "until that process closes it, or until the next write after its reading."
+                    )
 
     def _missing(self) -> NotFoundError:
         return NotFoundError(
@@ -104,12 +113,13 @@ class Store:
         return self._engine.connect()
 
     def _connect(self) -> sqlite3.Connection:
-        path = self.path.resolve()
-        uri = path.as_uri()
-        # A WAL store needs side files, which a read-only folder cannot take. With no log beside
-        # it the store is whole, and nothing can change it there.
-        if not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists():
-            uri += "?mode=ro&immutable=1"
+        if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+            raise ZhdbError(
+                f"zhdb needs SQLite {'.'.join(map(str, _OLDEST_SQLITE))} or later, and this Python "
+                f"has {sqlite3.sqlite_version}. Install a newer Python."
+            )
+        uri = files.as_uri(self.path.resolve())
+        uri += "?mode=ro&immutable=1" if files.is_read_alone(self.path) else ""
         connection = sqlite3.connect(
             uri,
             timeout=_READER_PATIENCE_SECONDS,
@@ -138,23 +148,24 @@ class Store:
             raise ConflictError(f"{self.path} was written by a newer zhdb. Upgrade zhdb to use it.")
         return str(revision)
 
-    def _take_write_lock(self, connection: sqlite3.Connection) -> None:
-        timeout = math.inf if self._timeout is None else self._timeout
-        patience = min(_WRITER_PATIENCE_SECONDS, timeout)
+    @contextmanager
+    def _write_lock(self, connection: sqlite3.Connection) -> Iterator[None]:
+        """SQLite's lock ends at the commit. The file lock also covers the checkpoint after it.
+
+        Up to 3.51.2, SQLite can lose data if one connection commits while another starts a
+        checkpoint: its "WAL-reset bug".
+        """
+        patience = min(_WRITER_PATIENCE_SECONDS, self._timeout)
         connection.execute(f"PRAGMA busy_timeout = {int(patience * 1000)}")
-        deadline, announced = time.monotonic() + timeout, False
+        deadline, announced = time.monotonic() + self._timeout, False
         while True:
-            try:
-                for pragma in _WRITER_PRAGMAS:
-                    connection.execute(f"PRAGMA {pragma}")
-                connection.execute("BEGIN IMMEDIATE")
-                return
-            except sqlite3.OperationalError as error:
-                if _primary_code(error) != sqlite3.SQLITE_BUSY:
-                    raise
+            with files.locked(self.path, patience) as is_locked:
+                if is_locked and _begin(connection):
+                    yield
+                    return
             if time.monotonic() >= deadline:
                 raise BusyError(
-                    f"Another writer still holds {self.path} after {timeout:g} s. Try again later."
+                    f"Another writer still holds {self.path} after {self._timeout:g} s. Try later."
                 )
             if not announced:
                 notes.info("Waiting for another writer to finish.")
@@ -172,22 +183,33 @@ class Store:
             raise kind(f"{self.path}: {error}. {advice}.") from wrapped
 
 
-@contextmanager
-def _syncing(log: Path) -> Iterator[None]:
-    """Send the log to the disk as it grows, so that little is left to wait for at the end."""
-    finished = threading.Event()
-
-    def sync() -> None:
-        with suppress(OSError):  # the checkpoint syncs it in any case
-            while not finished.wait(_SECONDS_BETWEEN_SYNCS):
-                with log.open("rb+") as file:  # SQLite holds no locks on the log itself
-                    os.fsync(file)
-
-    threading.Thread(target=sync, daemon=True).start()
+def _begin(connection: sqlite3.Connection) -> bool:
+    """False if another program is writing."""
     try:
-        yield
-    finally:
-        finished.set()
+        for pragma in _WRITER_PRAGMAS:
+            connection.execute(f"PRAGMA {pragma}")
+        connection.execute("BEGIN IMMEDIATE")
+    except sqlite3.OperationalError as error:
+        if _primary_code(error) != sqlite3.SQLITE_BUSY:
+            raise
+        return False
+    return True
+
+
+def _checkpoint(connection: sqlite3.Connection) -> bool:
+    """Copy the log into the file. If a reader or a full disk is in the way, a later run will."""
+    try:
+        return not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+    except sqlite3.OperationalError:
+        return False
+
+
+@contextmanager
+def _copy_of(connection: Connection) -> Iterator[Store]:
+    with TemporaryDirectory() as folder:
+        with closing(sqlite3.connect(path := Path(folder, "copy.sqlite"))) as copy:
+            driver(connection).backup(copy)
+        yield Store(path)
 
 
 def _primary_code(error: BaseException | None) -> int:

@@ -79,7 +79,7 @@ def _write_rows(
     statement = f"INSERT OR FAIL INTO {name} VALUES {{values}}"
     if may_exist:
         assignments = ", ".join(f"{value} = excluded.{value}" for value in counts.values)
-        statement += f" ON CONFLICT DO UPDATE SET {assignments}"
+        statement += f" ON CONFLICT ({', '.join(counts.keys)}) DO UPDATE SET {assignments}"
     execute_values(connection, statement, columns)
 
 
@@ -106,7 +106,8 @@ def _move_histograms(connection: Connection, moves: dict[tuple[str, str], Counte
     stored = schema.histograms
     driver(connection).executemany(
         f"INSERT INTO {stored.name} VALUES (?, ?, ?, ?)"
-        " ON CONFLICT DO UPDATE SET ngrams = ngrams + excluded.ngrams",
+        " ON CONFLICT (counts_table, counts_column, value)"
+        " DO UPDATE SET ngrams = ngrams + excluded.ngrams",
         [(*where, *move) for where, moved in moves.items() for move in moved.items() if move[1]],
     )
     connection.execute(delete(stored).where(stored.c.ngrams == 0))

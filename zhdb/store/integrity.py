@@ -39,6 +39,7 @@ def holds_tokens(connection: Connection, book: books.Stored, expected: Tokenized
         and books.read_marks(connection, book.id) == expected.marks
         and books.read_learned(connection, book.id) == expected.learned
         and books.read_reflowed(connection, book.id) == reflowed
+        and books.read_simplified(connection, book.id) == expected.simplified
         and _same_rows(word_counts, [expected.ids, expected.counts])
     )
 

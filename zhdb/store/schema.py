@@ -98,6 +98,8 @@ streams = Table(
     Column("reflowed", Text),  # the text without its hard wraps, if it had any
     Column("marks", LargeBinary, nullable=False),  # two bitmaps over it: word starts, word ends
     Column("stream", LargeBinary, nullable=False),  # vocabulary ids, little-endian uint32
+    Column("simplified", Text),  # the text as counted, under --script simplified
+    Column("sketch", LargeBinary),  # see `stats.repeats.sketch`; little-endian int64
 )
 
 learned_words = Table(

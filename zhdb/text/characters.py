@@ -1,5 +1,6 @@
 """Text as arrays of code points, and the kind of each character."""
 
+import unicodedata
 from codecs import utf_32_le_encode
 from functools import cache
 
@@ -28,8 +29,19 @@ _KIND_PATTERNS = {
     PRIVATE: r"\p{Co}+",
 }
 
+# Text copied from a PDF has radicals for the characters that look like them. Unicode maps the
+# Kangxi radicals and the compatibility ideographs to those characters, but not these.
+_SIMPLIFIED_RADICALS = (
+    "⺁⺎⺏⺒⺓⺟⺠⻁⻄⻅⻆⻉⻋⻑⻒⻓⻔⻘⻙⻚⻛⻜⻝⻡⻢⻣⻤⻥⻦⻧⻨⻩⻪⻫⻬⻭⻮⻯⻰⻱⻲⻳",
+    "厂兀尣巳幺母民虎西见角贝车長镸长门青韦页风飞食首马骨鬼鱼鸟卤麦黄黾斉齐歯齿竜龙龜亀龟",
+)
 _PLAIN_FORMS = {
     **{ord(c) + 0xFEE0: ord(c) for c in map(chr, range(128)) if c.isalnum()},
+    **{
+        point: ord(unicodedata.normalize("NFKC", chr(point)))
+        for point in (*range(0x2F00, 0x2FD6), *range(0xF900, 0xFB00), *range(0x2F800, 0x2FA1E))
+    },
+    **str.maketrans(*_SIMPLIFIED_RADICALS),
     0x3000: ord(" "),
     0xA0: ord(" "),
 }
@@ -61,7 +73,7 @@ def kinds() -> NDArray[np.uint8]:
 
 @cache
 def plain_forms() -> Points:
-    """For every code point, the one it counts as: full-width letters and digits become ASCII."""
+    """For every code point, the one it counts as: Ａ is A, and the radical ⼤ is 大."""
     table = np.arange(UNICODE_SIZE, dtype=np.uint32)
     table[list(_PLAIN_FORMS)] = list(_PLAIN_FORMS.values())
     return table
@@ -89,3 +101,9 @@ def folded(points: Points, table: Points) -> Points:
 
 def plain(word: str) -> str:
     return word.translate(_PLAIN_FORMS)
+
+
+def lookalikes(word: str) -> dict[str, str]:
+    """The other characters that count as those of `word`, each with the one that it counts as."""
+    points = set(map(ord, word))
+    return {chr(a): chr(b) for a, b in _PLAIN_FORMS.items() if b in points and a != b}

@@ -1,6 +1,7 @@
 """Traditional characters to simplified ones, through OpenCC."""
 
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import opencc
@@ -15,7 +16,8 @@ _VARIANTS = dict(zip("著妳牠祂衆麽甯幺", "着你它他众么宁么", str
 
 @cache
 def _converter() -> opencc.OpenCC:
-    return opencc.OpenCC("t2s")
+    # By its full path, since OpenCC would prefer a t2s.json in the working folder.
+    return opencc.OpenCC(str(next(Path(opencc.__file__).parent.rglob("t2s.json"))))
 
 
 def converter_version() -> str:

@@ -1,11 +1,14 @@
 """A book as tokens: what the analysis makes of its text, and what the store keeps."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from zhdb.base.arrays import BOUNDARY, Flags, Ints, Stream
 from zhdb.text.spans import Spans
+
+if TYPE_CHECKING:
+    from zhdb.text.cleaning import Audit
 
 
 class Learned(NamedTuple):
@@ -19,12 +22,14 @@ class Tokenized(NamedTuple):
     """What a book's text becomes under the store's dictionary and settings."""
 
     reflowed: str | None  # the text without its hard wraps, if it had any
+    simplified: str | None  # that text as it is counted, if that is in another script
     marks: bytes  # two bitmaps over that text: the words' first characters, and their last
     stream: Stream
     ids: Ints  # of the distinct words in the stream
     counts: Ints  # for each of those
     chars: int
     learned: set[Learned]
+    sketch: Ints  # a sample of its passages, to notice another copy by
 
     @property
     def words(self) -> int:
@@ -39,8 +44,7 @@ class Tokenized(NamedTuple):
 class Analysis(NamedTuple):
     words: Spans  # distinct
     tokenized: Tokenized  # id i stands for `words[i - 1]`
-    ignored: int
-    private_use: int
+    audit: "Audit"
 
 
 def pack_marks(kept: Flags, starts: Ints, ends: Ints) -> bytes:

@@ -3,6 +3,9 @@
 A file may be wrapped in one chapter and not in the next, so a width holds for a *zone*: a run of
 lines none of which is wider. A zone is wrapped when its lines keep breaking off in mid-clause at
 that same width, which headings, verse and whole paragraphs do not.
+
+Headlines and posts can be of one width too, so the lines that look wrapped are joined only if,
+taken together, they also read on. Doubt leaves them apart.
 """
 
 import re
@@ -14,11 +17,15 @@ from numpy.typing import NDArray
 
 from zhdb.base.arrays import Flags, Floats, Ints, ranges, run_heads
 from zhdb.text.chapters import CHINESE_HEADING
-from zhdb.text.characters import DIGIT, HAN, LETTER, NEWLINE, SPACE, kinds, to_points
+from zhdb.text.characters import DIGIT, HAN, LETTER, NEWLINE, SPACE, among, kinds, to_points
+from zhdb.text.continuity import PAUSES, Continuity
 
 _NARROWEST_CHARS = 16  # a couplet of seven-character lines takes 15
 _WIDEST_CHARS = 200
 _RAGGED_CHARS = 3  # hanging punctuation and half-width marks move the right margin this far
+_WIDEST_PAGE = 45  # characters: lines of one greater width may be posts that were cut short
+_FEWEST_RAGGED = 4
+_ODDS_IF_EXACT, ODDS_IF_RAGGED, _ODDS_IF_NOT_PROSE = -1.5, 3.0, 12.0  # the least, in nats
 _NARROWEST_LATIN = 40
 _WIDEST_LATIN = 132
 _SPACED_HEADING = re.compile(rf"{CHINESE_HEADING}(?:\s|\w{{1,30}}[ \u3000]\w)")
@@ -39,6 +46,8 @@ class _Lines:
     is_open: Flags  # ends in a letter, digit or Han character
     has_han: Flags
     is_heading: Flags
+    has_pause: Flags  # has a comma or full stop inside it, as prose does
+    continuity: Continuity
 
 
 def unwrap(text: str) -> str:
@@ -58,6 +67,7 @@ def _join_lines(text: str) -> str:
     narrow = np.flatnonzero(lines.is_ascii)
     narrow_counts = np.searchsorted(narrow, lines.ends) - np.searchsorted(narrow, lines.starts)
     joined |= _wrapped_at_margin(lines, 2 * (lines.ends - lines.starts) - narrow_counts, 2)
+    joined |= _wrapped_raggedly(lines, joined)
     spaced = _wrapped_between_words(lines) & ~joined
     if not (joined.any() or spaced.any()):
         return text
@@ -83,6 +93,7 @@ def _find_lines(text: str) -> _Lines:
     lasts = np.append(firsts[1:], len(feeds)) - 1
     starts, inks = feeds[lasts[:-1]] + 1, edges[runs[firsts[:-1]], 1]
     ink_ends, leads = edges[runs[firsts[1:]], 0], inks - starts
+    pauses = np.flatnonzero(among(points, PAUSES))
     is_heading = np.zeros(len(starts), np.bool_)
     for line in np.flatnonzero(points[inks] == ord("第")):
         is_heading[line] = _SPACED_HEADING.match(text, inks[line] - 1) is not None
@@ -98,6 +109,8 @@ def _find_lines(text: str) -> _Lines:
         is_open=point_kinds[ink_ends - 1] >= DIGIT,
         has_han=np.maximum.reduceat(point_kinds, starts) == HAN,
         is_heading=is_heading,
+        has_pause=np.searchsorted(pauses, ink_ends - 1) > np.searchsorted(pauses, inks),
+        continuity=Continuity(points[1:]),
     )
 
 
@@ -122,8 +135,57 @@ def _wrapped_at_margin(lines: _Lines, widths: Ints, per_char: int) -> Flags:
         twins, margins = _find_twins(lines, widths, per_char, continues, broken)
         for margin in _spikes(widths[broken], np.unique(margins), per_char):
             if len(witnesses := twins[margins == margin]) >= gap:
-                joined |= _full_lines(widths, margin, per_char, witnesses, continues, broken)
+                full = _full_lines(widths, margin, per_char, witnesses, continues, broken)
+                if _reads_on(lines, full, broken, is_exact=margin <= _WIDEST_PAGE * per_char):
+                    joined |= full
     return joined
+
+
+def _wrapped_raggedly(lines: _Lines, joined: Flags) -> Flags:
+    """Which other lines break off within a band of widths, as after a change of font."""
+    widths, ragged = lines.ink_ends - lines.starts, np.zeros(len(joined), np.bool_)
+    in_prose = lines.is_open & lines.has_pause
+    at_one_width = np.bincount(widths[joined & in_prose]).max(initial=0)
+    if np.sum(joined & in_prose) < 0.9 * in_prose.sum() and at_one_width < 0.5 * in_prose.sum():
+        joined = np.zeros_like(joined)  # their one width was chance, so they are evidence here too
+    may_run_on = lines.runs_on & ~joined & ~lines.is_heading & ~np.roll(lines.is_heading, -1)
+    for gap in (1, 2):
+        continues = may_run_on & (lines.gaps == gap) & lines.has_han
+        broken = continues & lines.is_open
+        full = in_band(widths, broken & lines.has_pause) & continues
+        if _reads_on(lines, full, broken, is_exact=False):
+            # A line that ends in a mark may end its paragraph, unless paragraphs are indented.
+            ragged |= full if not lines.runs_on[:-1].all() else full & broken
+    return ragged
+
+
+def in_band(widths: Ints, broken: Flags) -> Flags:
+    """Which widths are in the band at which the `broken` lines end, if there is one."""
+    usual = widths[broken & (widths >= _NARROWEST_CHARS) & (widths <= _WIDEST_CHARS)]
+    if len(usual) < _FEWEST_RAGGED:
+        return np.zeros(len(widths), np.bool_)
+    middle = np.median(usual)
+    found: Flags = (widths >= max(_NARROWEST_CHARS, 0.7 * middle)) & (widths <= 1.4 * middle)
+    return found & (np.count_nonzero(found & broken) >= 0.7 * len(usual))
+
+
+def _reads_on(lines: _Lines, full: Flags, broken: Flags, is_exact: bool) -> bool:
+    """The evidence needed falls as the layout gets harder to explain in any other way."""
+    breaks = np.flatnonzero(full & broken)
+    if len(breaks) < max(2, 0.4 * np.count_nonzero(full)):  # a wrap seldom falls at a clause's end
+        return False
+    odds = lines.continuity.log_odds(lines.ink_ends[breaks] - 1, lines.inks[breaks + 1])
+    rhythms = _rhythms(lines, np.flatnonzero(full))
+    is_verse = np.mean(rhythms[1:] == rhythms[:-1]) > 0.5
+    is_prose = np.mean(lines.has_pause[breaks]) > 0.6 and not is_verse
+    # Paragraphs end with a full stop, which reviews and posts often lack.
+    remainders = np.flatnonzero(full[:-1] & ~full[1:]) + 1
+    if not is_prose or np.mean(lines.is_open[remainders]) > 0.25:
+        return odds > _ODDS_IF_NOT_PROSE
+    widths = lines.ink_ends - lines.starts
+    explains_all = len(breaks) >= 0.9 * np.count_nonzero(lines.is_open & lines.has_pause)
+    ends_short = np.mean(widths[remainders] < widths[breaks].min()) > 0.7
+    return odds > (_ODDS_IF_EXACT if is_exact and explains_all and ends_short else ODDS_IF_RAGGED)
 
 
 def _find_twins(

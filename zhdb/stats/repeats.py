@@ -1,0 +1,71 @@
+"""Passages that are repeated at length, inside a corpus or between two books."""
+
+import numpy as np
+
+from zhdb.base.arrays import BOUNDARY, Flags, Ints, Stream, run_heads, sort_together
+
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
+_PASSAGE_WORDS = 16
+_PASSAGE_BITS = 110  # by its words' frequencies; a duller passage may recur by chance
+
+_SHINGLE_CHARS = 16
+_ONE_IN = 128  # of a long book's shingles are in its sketch
+_SMALLEST_SKETCH = 48
+
+
+def _window_hashes(values: Ints, width: int) -> Ints:
+    """A 63-bit hash of each run of `width` values, where that is a power of two."""
+    hashes, done = values.astype(np.uint64) * _MULTIPLIER, 1
+    while done < width:
+        hashes = (hashes[:-done] ^ (hashes[:-done] >> np.uint64(29))) * _MULTIPLIER + hashes[done:]
+        done *= 2
+    mixed: Ints = ((hashes ^ (hashes >> np.uint64(32))) * _MULTIPLIER >> np.uint64(1)).view(
+        np.int64
+    )
+    return mixed
+
+
+def repeated_words(stream: Stream) -> Flags:
+    """Which items of the stream are words of a long passage that has come before."""
+    places = np.flatnonzero(stream != BOUNDARY)
+    words, is_repeat = stream[places], np.zeros(len(stream), np.bool_)
+    hashes = _window_hashes(words, _PASSAGE_WORDS)
+    # The hashes lose their low bits to the positions, so that one sort orders both.
+    keys, starts = sort_together(
+        hashes >> len(hashes).bit_length(), np.arange(len(hashes), dtype=np.int32)
+    )
+    later = np.flatnonzero(~run_heads(keys))
+    starts = starts[later[hashes[starts[later]] == hashes[starts[later - 1]]]]
+
+    surprisals = -np.log2(np.maximum(np.bincount(words), 1) / max(len(words), 1))
+    bits = sum(surprisals[words[starts + offset]] for offset in range(_PASSAGE_WORDS))
+    for offset in range(_PASSAGE_WORDS):
+        is_repeat[places[starts[bits >= _PASSAGE_BITS] + offset]] = True
+    return is_repeat
+
+
+def sketch(characters: Ints) -> Ints:
+    """The smallest hashes of a text's shingles: a sample that any copy of the text shares."""
+    hashes = _window_hashes(characters, _SHINGLE_CHARS)
+    smallest = hashes[hashes < 2**63 // _ONE_IN]
+    if len(smallest) < _SMALLEST_SKETCH:
+        return np.unique(hashes)[:_SMALLEST_SKETCH]
+    return np.unique(smallest)
+
+
+def overlaps(sketches: list[Ints]) -> list[tuple[int, int, float, float]]:
+    """For each text that repeats an earlier one: both indexes, and the share of each."""
+    owners = np.repeat(np.arange(len(sketches)), [len(hashes) for hashes in sketches])
+    hashes = np.concatenate([np.zeros(0, np.int64), *sketches])
+    order = np.argsort(hashes, kind="stable")
+    owners, is_first = owners[order], run_heads(hashes[order])
+    earliest = owners[is_first][np.cumsum(is_first) - 1]
+    pairs, counts = np.unique([owners[~is_first], earliest[~is_first]], axis=1, return_counts=True)
+    found = []
+    for (later, earlier), shared in zip(pairs.T.tolist(), counts.tolist(), strict=True):
+        both = sketches[later], sketches[earlier]
+        highest = min(hashes[-1] for hashes in both)  # only up to here do both samples reach
+        sizes = [int(np.searchsorted(hashes, highest, "right")) for hashes in both]
+        found.append((later, earlier, shared / sizes[0], shared / sizes[1]))
+    return found
