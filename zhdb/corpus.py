@@ -5,7 +5,7 @@ A verb imports what it needs when it is called, so that a quick question stays q
 
 import glob
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
@@ -19,8 +19,10 @@ from zhdb.dictionary_api import Dictionary
 from zhdb.errors import BadRequestError, ConflictError
 from zhdb.parameters import listed, row_limit, verb
 from zhdb.settings import SettingChanges, Settings
-from zhdb.store.books import list_books
+from zhdb.store import documents
+from zhdb.store.books import find_books, list_books
 from zhdb.store.connection import Store
+from zhdb.store.selection import select
 from zhdb.store.state import read_state
 from zhdb.store.user_sql import Parameters, Result, run_query
 
@@ -93,15 +95,47 @@ class Corpus:
         name: p.NewName = None,
         replace: p.ReplaceBook = False,
         include: p.Include = None,
+        text: p.TextColumn = None,
+        chapters: p.Chapters = None,
+        meta: p.Meta = None,
         **settings: Unpack[SettingChanges],
     ) -> list[rows.Ingested]:
-        """Add files and folders. If any is refused, the rest go in and `IngestError` is raised."""
-        from zhdb.indexing.ingest import Options, ingest
+        """Add files and folders, or as the book `name` an iterable of texts or of mappings.
 
-        options = Options(encoding, name, replace, listed(include))
-        return ingest(
-            self._store, map(_input_path, _paths(paths)), options, settings, self._progress
+        If any file is refused, the rest go in and `IngestError` is raised.
+        """
+        from zhdb.formats.fields import parse_fields
+        from zhdb.indexing.ingest import Options, ingest
+        from zhdb.indexing.iterables import as_inputs
+
+        options = Options(
+            encoding, name, replace, listed(include), text, chapters, parse_fields(meta)
         )
+        with as_inputs(paths, name, lambda given: map(_input_path, _paths(given))) as inputs:
+            return ingest(self._store, inputs, options, settings, self._progress)
+
+    @verb
+    def meta(
+        self,
+        book: p.FieldsOf = None,
+        fields: p.NewFields = None,
+        *,
+        file: p.FieldsFile = None,
+        encoding: p.Encoding = None,
+    ) -> dict[str, dict[str, Any]]:
+        """Set fields of books, which recounts nothing. Returns the fields of each, by its name."""
+        from zhdb.formats.fields import parse_fields, read_book_fields
+
+        if (file is not None and book is not None) or (fields and book is None):
+            raise BadRequestError("Give a book and its fields, or else --file.")
+        changes = read_book_fields(Path(file), encoding) if file is not None else {}
+        changes |= {book: parse_fields(fields)} if book is not None and fields else {}
+        with self._store.writing() if changes else self._store.reading() as connection:
+            names = [b.name for b in find_books(connection, listed(book or list(changes)))]
+            for name, values in changes.items():
+                documents.set_book_fields(connection, name, values)
+            stored = documents.read_book_fields(connection)
+            return {name: stored[name] for name in names}
 
     @verb
     def remove(self, books: p.RemovedBooks) -> None:
@@ -141,6 +175,17 @@ class Corpus:
     def books(self) -> list[rows.Book]:
         with self._store.reading() as connection:
             return list_books(connection)
+
+    @verb
+    def documents(
+        self, books: p.Books = None, *, where: p.Where = None, limit: p.Limit = 0
+    ) -> list[rows.Document]:
+        """The chapters, records and joined files of the books."""
+        from zhdb.query.documents import list_documents
+
+        with self._store.reading() as connection:
+            chosen = select(connection, listed(books), where)
+            return list_documents(connection, chosen, row_limit(limit))
 
     def check(self) -> list[str]:
         """What differs from a recount of the stored text; nothing, in a sound store."""
@@ -188,12 +233,12 @@ class Corpus:
         return self.segmenter(segmenter).cut(text)
 
     @verb
-    def paragraphs(self, books: p.Books = None) -> Iterator[list[str]]:
+    def paragraphs(self, books: p.Books = None, *, where: p.Where = None) -> Iterator[list[str]]:
         """The stored tokens of each paragraph, with its punctuation."""
         from zhdb.query.segment import stored_paragraphs
 
         with self._store.reading() as connection:
-            yield from stored_paragraphs(connection, listed(books))
+            yield from stored_paragraphs(connection, select(connection, listed(books), where))
 
     @verb
     def evaluate(
@@ -216,6 +261,7 @@ class Corpus:
         self,
         books: p.Books = None,
         *,
+        where: p.Where = None,
         limit: p.Limit = 100,
         min_count: p.MinCount = 2,
         adopt: p.Adopt = False,
@@ -224,14 +270,18 @@ class Corpus:
         from zhdb.indexing import edit
         from zhdb.indexing.writer import writing
         from zhdb.query.discover import discover
+        from zhdb.query.documents import count_words
 
         names, limit = listed(books), row_limit(limit)
         if not adopt:
             with self._store.reading() as connection:
-                return discover(connection, names, min_count, limit, self._progress)
+                return discover(
+                    connection, select(connection, names, where), min_count, limit, self._progress
+                )
         with writing(self._store, self._progress) as writer:
-            found = discover(writer.connection, names, min_count, limit, self._progress)
-            edit.adopt(writer, found, names)
+            chosen = select(writer.connection, names, where)
+            found = discover(writer.connection, chosen, min_count, limit, self._progress)
+            edit.adopt(writer, found, count_words(writer.connection, chosen))
             return found
 
     def _reading_or_default(self) -> AbstractContextManager[Connection]:
@@ -250,24 +300,32 @@ class Corpus:
         max_order: p.MaxOrder = 3,
         *,
         books: p.Books = None,
+        where: p.Where = None,
+        by: p.By = None,
         by_book: p.ByBook = False,
         size: p.EqualSize = None,
         held_out: p.HeldOut = False,
         against: p.UnseenText = None,
         encoding: p.Encoding = None,
     ) -> list[rows.Entropy]:
-        """A row for each unit and order, and with `by_book` for each book."""
+        """A row for each unit and order, and with `by` or `by_book` for each group."""
         from zhdb.query.entropy import Question, entropy
 
         units = p.UNITS if unit is None else [unit]
-        question = Question(units, max_order, listed(books), by_book, size, held_out)
+        if by is not None and by_book:
+            raise BadRequestError(
+                "Give --by or --by-book. For both: --by \"book || ' ' || author\"."
+            )
+        question = Question(units, max_order, by_book, by is not None, size, held_out)
         with self._store.reading() as connection:
+            by = "book" if by_book and where is not None else by
+            chosen = select(connection, listed(books), where, by)
             if against is not None:
                 from zhdb.indexing.ingest import analyse_file
 
                 unseen = analyse_file(connection, _input_path(against), encoding)
                 question = question._replace(against=unseen)
-            return entropy(connection, question, self._progress)
+            return entropy(connection, chosen, question, self._progress)
 
     @verb
     def top(
@@ -277,6 +335,8 @@ class Corpus:
         limit: p.Limit = 20,
         *,
         books: p.Books = None,
+        where: p.Where = None,
+        by: p.By = None,
         stopwords: p.Stopwords = None,
         min_length: p.MinLength = 1,
         contains: p.Contains = "",
@@ -286,7 +346,8 @@ class Corpus:
 
         with self._store.reading() as connection:
             wanted = make_filter(connection, _words_in(stopwords), min_length, contains)
-            return top(connection, unit, n, row_limit(limit), listed(books), wanted)
+            chosen = select(connection, listed(books), where, by)
+            return top(connection, unit, n, row_limit(limit), chosen, wanted)
 
     @verb
     def kwic(
@@ -294,6 +355,7 @@ class Corpus:
         query: p.Query,
         *,
         books: p.Books = None,
+        where: p.Where = None,
         words: p.WholeWords = False,
         width: p.Width = 15,
         sort: p.Sort = "position",
@@ -303,7 +365,8 @@ class Corpus:
         from zhdb.query.kwic import kwic
 
         with self._store.reading() as connection:
-            return kwic(connection, query, listed(books), words, width, sort, row_limit(limit))
+            chosen = select(connection, listed(books), where)
+            return kwic(connection, query, chosen, words, width, sort, row_limit(limit))
 
     @verb
     def collocations(
@@ -311,6 +374,7 @@ class Corpus:
         word: p.Node,
         *,
         books: p.Books = None,
+        where: p.Where = None,
         window: p.Window = 5,
         measure: p.Measure = "logdice",
         min_count: p.MinTogether = 3,
@@ -320,23 +384,29 @@ class Corpus:
         from zhdb.query.collocations import collocations
 
         with self._store.reading() as connection:
-            names, limit = listed(books), row_limit(limit)
-            return collocations(connection, word, names, window, measure, min_count, limit)
+            chosen, limit = select(connection, listed(books), where), row_limit(limit)
+            return collocations(connection, word, chosen, window, measure, min_count, limit)
 
     @verb
     def keywords(
         self,
-        book: p.Book,
+        book: p.Book = None,
         *,
+        books: p.Books = None,
+        where: p.Where = None,
         against: p.Reference = None,
+        against_where: p.ReferenceWhere = None,
         min_count: p.MinCount = 1,
         limit: p.Limit = 20,
     ) -> list[rows.Keyword]:
-        """The words that `book` uses more than the other books, or the chosen ones, do."""
+        """The words that a selection uses more than the rest does, or than another."""
         from zhdb.query.keywords import keywords
 
         with self._store.reading() as connection:
-            return keywords(connection, book, listed(against), min_count, row_limit(limit))
+            names, limit = listed([*(listed(book) or ()), *(listed(books) or ())]), row_limit(limit)
+            return keywords(
+                connection, names, where, listed(against), against_where, min_count, limit
+            )
 
     # Files
 
@@ -361,7 +431,7 @@ class Corpus:
             draft.write_text(render(gather(connection, self.path.stem, self._progress)), "utf-8")
 
 
-def _paths(given: p.Paths) -> list[p.AnyPath]:
+def _paths(given: p.AnyPath | Iterable[p.AnyPath]) -> list[p.AnyPath]:
     paths = [given] if isinstance(given, str | os.PathLike) else list(given)
     if os.name != "nt":
         return paths

@@ -7,7 +7,7 @@ its options from the same signature.
 
 import inspect
 import os
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import wraps
 from typing import Annotated, Any, NamedTuple, ParamSpec, TypeVar, get_args
 
@@ -19,12 +19,15 @@ Result = TypeVar("Result")
 
 AnyPath = str | os.PathLike[str]
 Strings = str | Iterable[str]
+Fields = Mapping[str, Any] | Iterable[str] | None  # a string is NAME=VALUE
+Inputs = AnyPath | Iterable[AnyPath] | Iterable[Mapping[str, Any]]
 
 UNITS = ("word", "char")
 SEGMENTERS = ("adaptive", "trained", "jieba", "maxprob", "maxmatch", "spaces")
 BOUNDARIES = ("punctuation", "none")
 SCRIPTS = ("as-is", "simplified")
 PRESETS = {"classic": {"segmenter": "jieba", "boundary": "none"}}
+BUILT_IN_FIELDS = ("book", "number", "title", "chars", "words")
 SOURCES = ("jieba", "base", "imported", "user", "adopted", "discovered")
 
 
@@ -100,6 +103,13 @@ def _one_of(noun: str, choices: Sequence[str], more: str = "", flag: str = "") -
 Books = Annotated[
     Strings | None, Rule("Only this book. Repeatable.", "books", flag="--book", needs_one=True)
 ]
+Where = Annotated[
+    str | None,
+    Rule("Only the documents for which this SQL is true, such as 'number > 80'.", metavar="SQL"),
+]
+By = Annotated[
+    str | None, Rule("Group the documents by this SQL, such as a field's name.", metavar="SQL")
+]
 Limit = Annotated[int | None, Rule("How many rows to print; 0 prints all.", "limit", low=0)]
 MinCount = Annotated[int, Rule("Leave out words seen fewer times.")]
 Encoding = Annotated[str | None, Rule("The file's encoding. Default: detect it.")]
@@ -128,8 +138,24 @@ Preset = Annotated[
 # Building a store
 
 BaseDictionary = Annotated[AnyPath | None, Rule("A dictionary file to use in place of jieba's.")]
-Paths = Annotated[AnyPath | Iterable[AnyPath], Rule("Files, folders, or - for standard input.")]
-NewName = Annotated[str | None, Rule("The book's name. Default: the file's stem.")]
+Paths = Annotated[Inputs, Rule("Files, folders, or - for standard input.")]
+NewName = Annotated[
+    str | None, Rule("The book's name, which joins several files into one. Default: the stem.")
+]
+TextColumn = Annotated[
+    str | None, Rule("The column of a table that holds the text.", metavar="COLUMN")
+]
+Chapters = Annotated[
+    str | None, Rule("Start a chapter at each line that this matches.", metavar="REGEX")
+]
+Meta = Annotated[
+    Fields, Rule("A field of each book, such as author=金庸. Repeatable.", metavar="NAME=VALUE")
+]
+FieldsOf = Annotated[str | None, Rule("The book's name. Default: show all.", flag="[BOOK]")]
+NewFields = Annotated[
+    Fields, Rule("Such as year=1957. An empty value removes it.", flag="[NAME=VALUE]...")
+]
+FieldsFile = Annotated[AnyPath | None, Rule("A table with a book column, and one for each field.")]
 ReplaceBook = Annotated[bool, Rule("Overwrite a book whose file has changed.")]
 Include = Annotated[
     Strings | None,
@@ -184,7 +210,8 @@ MinTogether = Annotated[
     int, Rule("Leave out words seen near it fewer times.", "minimum count", low=1)
 ]
 Measure = Annotated[str, _one_of("measure", ("logdice", "log-likelihood", "pmi"))]
-Book = Annotated[str, Rule("The book's name.")]
+Book = Annotated[str | None, Rule("The book's name: the same as --book.", flag="[BOOK]")]
+ReferenceWhere = Annotated[str | None, Rule("Compare with these documents.", metavar="SQL")]
 Reference = Annotated[
     Strings | None,
     Rule("Compare with this book. Repeatable. Default: all others.", "books", needs_one=True),

@@ -1,7 +1,7 @@
 """What `Corpus` returns. A list of any of these goes straight into `pandas.DataFrame`."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from zhdb.errors import BadRequestError
 
@@ -14,6 +14,16 @@ class Book:
     encoding: str
     damaged: int
     path: str | None
+
+
+@dataclass(frozen=True)
+class Document:
+    book: str
+    number: int
+    title: str | None
+    chars: int
+    words: int
+    fields: dict[str, Any]  # its own and its book's
 
 
 @dataclass(frozen=True)
@@ -32,6 +42,10 @@ class Ingested:
     joined_lines: int = 0  # hard wraps that were undone
     closed_spaces: int = 0  # spaces that stood inside the text, and were taken out
     warnings: tuple[str, ...] = ()  # a repeated advertisement; an overlap with another book
+    kind: Literal["text", "files", "records"] = "text"
+    documents: int = 0
+    empty: int = 0  # documents with no word in them
+    text_column: str | None = None
 
 
 class IngestError(BadRequestError):
@@ -92,6 +106,7 @@ class Entropy:
     held_out_per_char: float | None = None
     held_out_perplexity: float | None = None
     held_out_repeated: int | None = None  # characters left out, as repeats of earlier passages
+    group: Any = None  # the value of `by`
 
 
 @dataclass(frozen=True)
@@ -101,6 +116,7 @@ class Ngram:
     per_million: float
     books: int | None = None  # these two are for single words
     dispersion: float | None = None
+    group: Any = None  # the value of `by`
 
 
 @dataclass(frozen=True)
@@ -139,6 +155,8 @@ class Context:
     left: str
     match: str
     right: str
+    number: int  # of the document
+    offset: int  # of the match, in characters from the start of that document
 
 
 class Concordance(list[Context]):

@@ -1,4 +1,6 @@
-"""The second store format: the trained segmenter, and more of each book's analysis."""
+"""The second store format: documents and their fields, books in parts, the trained segmenter."""
+
+from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
@@ -6,12 +8,68 @@ from alembic import op
 revision = "0002"
 down_revision = "0001"
 
+_DOCUMENTS = """
+    SELECT b.name AS book, d.number, d.title, d.chars, d.words,
+        json_patch(b.fields, d.fields) AS fields
+    FROM stored_books b JOIN stored_documents d ON d.book_id = b.id"""
+
+
+def _key(name: str, kind: Any = sa.Integer, **options: Any) -> sa.Column[Any]:
+    return sa.Column(name, kind, primary_key=True, **options)
+
+
+def _required(name: str, kind: Any, default: str | None = None) -> sa.Column[Any]:
+    return sa.Column(name, kind, nullable=False, server_default=default)
+
 
 def upgrade() -> None:
+    op.create_table("trained_model", _key("id"), _required("weights", sa.LargeBinary))
+    for column in (
+        _required("kind", sa.Text, "text"),
+        sa.Column("chapter_pattern", sa.Text),
+        _required("fields", sa.Text, "{}"),
+        _required("columns", sa.JSON, "[]"),
+    ):
+        op.add_column("stored_books", column)
     op.create_table(
-        "trained_model",
-        sa.Column("id", sa.Integer, primary_key=True),
-        sa.Column("weights", sa.LargeBinary, nullable=False),
+        "stored_documents",
+        _key("book_id"),
+        _key("number"),
+        *(_required(name, sa.Integer, "0") for name in ("chars", "words")),
+        sa.Column("title", sa.Text),
+        _required("fields", sa.Text, "{}"),
+        sqlite_with_rowid=False,
     )
-    op.add_column("book_streams", sa.Column("simplified", sa.Text))
-    op.add_column("book_streams", sa.Column("sketch", sa.LargeBinary))
+    op.execute(f"CREATE VIEW documents AS {_DOCUMENTS}")
+    _remake_in_parts(
+        "book_texts",
+        "book_id, text",
+        *(_key("book_id"), _key("part")),
+        _required("chapters", sa.JSON, "[0]"),
+        _required("text", sa.Text),
+    )
+    _remake_in_parts(
+        "book_streams",
+        "book_id, stream, marks, reflowed",
+        *(_key("book_id"), _key("part")),
+        sa.Column("places", sa.LargeBinary),
+        *(_required(name, sa.LargeBinary) for name in ("stream", "marks")),
+        *(sa.Column(name, sa.Text) for name in ("reflowed", "simplified")),
+        sa.Column("sketch", sa.LargeBinary),
+    )
+    _remake_in_parts(
+        "book_lessons",
+        "word, book_id, is_found",
+        *(_key("word", sa.Text), _key("book_id", index=True), _key("part")),
+        _required("is_found", sa.Boolean),
+        sqlite_with_rowid=False,
+    )
+
+
+def _remake_in_parts(name: str, kept: str, *columns: sa.Column[Any], **options: Any) -> None:
+    """SQLite cannot change a primary key, and the views would follow a table that is renamed."""
+    op.execute(f"CREATE TABLE moved AS SELECT {kept} FROM {name}")
+    op.drop_table(name)
+    op.create_table(name, *columns, **options)
+    op.execute(f"INSERT INTO {name} ({kept}, part) SELECT {kept}, 1 FROM moved")
+    op.drop_table("moved")

@@ -101,7 +101,7 @@ def test_the_store_is_named_by_option_then_environment(make, cli, monkeypatch):
         ("report zhdb.sqlite", "is a database"),
         ("dict export zhdb.sqlite", "is a database"),
         ("export out --view words", "word_1grams"),
-        ("ingest . . --name x", "one book"),
+        ("ingest . --name=", "one book"),
     ],
 )
 def test_a_failure_is_one_sentence_that_names_the_way_out(examples, cli, command, message):

@@ -2,12 +2,15 @@
 
 MIB = 1 << 20
 
-BOOK_BYTES = 256 * MIB  # a book's file, an EPUB's unpacked text, a dictionary or gold file
+BOOK_BYTES = (
+    256 * MIB
+)  # a text file, one record, an EPUB's unpacked text, a dictionary or gold file
 UNPACKED_BYTES = 512 * MIB  # of an EPUB or .docx, pictures included
 SEGMENT_BYTES = 1024 * MIB
 WORD_LENGTH = 100  # of a dictionary word, in characters
 FREQUENCY = 10**12
 TOTAL_FREQUENCY = 10**18
 VOCABULARY = 100_000_000  # an id must fit the 27 bits that it has in a key
+GROUPS = 100_000  # of --by
 ORDER = 8
 WINDOW = 100  # words on each side, for collocations

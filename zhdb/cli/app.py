@@ -10,7 +10,7 @@ from typer import Exit, Option, Typer
 
 import zhdb
 from zhdb.base.progress import notes
-from zhdb.cli import dict_commands, index, query, segment, share
+from zhdb.cli import dict_commands, fields, index, query, segment, share
 from zhdb.cli.terminal import NoteHandler, note
 from zhdb.errors import ZhdbError
 
@@ -19,6 +19,8 @@ _GROUPS: dict[str, list[Any]] = {
         index.ingest,
         index.init,
         index.books,
+        fields.documents,
+        fields.meta,
         index.remove,
         index.settings,
         index.rebuild,

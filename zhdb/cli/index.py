@@ -66,6 +66,11 @@ def _describe(outcome: Ingested) -> str:
         why = outcome.reason or f"its text is already stored as {outcome.name}"
         return f"Skipped {outcome.source}: {why}"
     sizes = f"{counted(outcome.chars, 'character')}, {counted(outcome.words, 'word')}"
+    if outcome.kind != "text":
+        empty = f" ({outcome.empty:,} empty)" if outcome.empty else ""
+        sizes = f"{counted(outcome.documents, outcome.kind[:-1])}{empty}, {sizes}"
+    elif outcome.documents > 1:
+        sizes = f"{counted(outcome.documents, 'document')}, {sizes}"
     return (
         f"{outcome.status.title()} {outcome.name} ({outcome.encoding}): {sizes}{_remarks(outcome)}"
     )
@@ -85,7 +90,10 @@ def _remarks(outcome: Ingested) -> str:
     lists = {
         verb: [counted(n, noun) for noun, n in things.items() if n] for verb, things in done.items()
     }
-    return "".join(f"; {verb} {', '.join(things)}" for verb, things in lists.items() if things)
+    column = f"; text from the column '{outcome.text_column}'" if outcome.text_column else ""
+    return column + "".join(
+        f"; {verb} {', '.join(things)}" for verb, things in lists.items() if things
+    )
 
 
 def _print_summary(corpus: Corpus) -> None:

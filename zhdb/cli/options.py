@@ -33,6 +33,8 @@ AsFormat = Annotated[Format, Option("--format", help="How to print the rows.")]
 # What the command line takes, where Python takes more.
 _TYPES: dict[object, object] = {
     p.Strings: list[str],
+    p.Inputs: list[str],
+    p.Fields: list[str] | None,
     p.Strings | None: list[str] | None,
     p.AnyPath: Path,
     p.AnyPath | None: Path | None,

@@ -1,6 +1,8 @@
 """Commands that ask about the stored books."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
+from operator import attrgetter
+from typing import Any
 
 from zhdb.cli.options import Arguments, AsFormat, Db, Format, takes_parameters_of
 from zhdb.cli.tables import print_rows, print_table
@@ -22,8 +24,11 @@ def entropy(arguments: Arguments, format: AsFormat = Format.TABLE, db: Db = None
     if not predicts:
         hidden += ["held_out"]
     if not arguments["by_book"]:
-        hidden += ["book", "equal_"]
-    if format is Format.TABLE and (predicts or arguments["by_book"]):  # to leave room for those
+        hidden += ["book"]
+    is_grouped = arguments["by_book"] or arguments["by"] is not None
+    if not is_grouped:
+        hidden += ["equal_"]
+    if format is Format.TABLE and (predicts or is_grouped):  # to leave room for those
         hidden += [
             "singletons",
             "corrected",
@@ -34,7 +39,7 @@ def entropy(arguments: Arguments, format: AsFormat = Format.TABLE, db: Db = None
             "held_out_repeated",
         ]
     without = [field.name for field in fields(Entropy) if field.name.startswith(tuple(hidden))]
-    print_rows(rows, Entropy, format, without)
+    _print_groups(rows, Entropy, format, without, arguments["by"])
     if format is Format.TABLE and not predicts and any(row.sparse for row in rows):
         note(
             "Sparse rows say more about the sample's size than about the language: see --held-out."
@@ -48,9 +53,19 @@ def top(arguments: Arguments, format: AsFormat = Format.TABLE, db: Db = None) ->
     Example: zhdb top -n 2 --book 红楼梦
     """
     are_words = (arguments["unit"], arguments["n"]) == ("word", 1)
-    print_rows(
-        Corpus(db).top(**arguments), Ngram, format, () if are_words else ("books", "dispersion")
-    )
+    without = [] if are_words else ["books", "dispersion"]
+    _print_groups(Corpus(db).top(**arguments), Ngram, format, without, arguments["by"])
+
+
+def _print_groups(
+    rows: list[Any], kind: type, format: Format, without: list[str], by: str | None
+) -> None:
+    """The group comes first, if there is one. In a table it is a label: 1950, not 1,950."""
+    columns = [field.name for field in fields(kind) if field.name not in (*without, "group")]
+    if format is Format.TABLE:
+        rows = [replace(r, group=str(r.group)) if type(r.group) is int else r for r in rows]
+    columns = columns if by is None else ["group", *columns]
+    print_table(columns, map(attrgetter(*columns), rows), format)
 
 
 @takes_parameters_of(Corpus.kwic)
@@ -77,7 +92,7 @@ def collocations(arguments: Arguments, format: AsFormat = Format.TABLE, db: Db =
 
 @takes_parameters_of(Corpus.keywords)
 def keywords(arguments: Arguments, format: AsFormat = Format.TABLE, db: Db = None) -> None:
-    """The words that set a book apart.
+    """The words that set a book, or any selection, apart.
 
     Example: zhdb keywords 西游记 --against 水浒传
     """
@@ -88,7 +103,7 @@ def keywords(arguments: Arguments, format: AsFormat = Format.TABLE, db: Db = Non
 def sql(arguments: Arguments, format: AsFormat = Format.TABLE, db: Db = None) -> None:
     """Run read-only SQL.
 
-    The views: books, dictionary, book_words, word_1grams to word_3grams, and char_ likewise.
+    The views: books, documents, dictionary, book_words, word_1grams to char_3grams.
 
     Example: zhdb sql "SELECT * FROM word_2grams WHERE w1 = '宝玉' LIMIT 5"
     """

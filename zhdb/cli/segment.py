@@ -25,6 +25,7 @@ def segment(
     book: Annotated[
         list[str] | None, Option(help="Print this book's stored tokens. Repeatable.")
     ] = None,
+    where: Annotated[str | None, Option(help="Print only these documents.", metavar="SQL")] = None,
     delimiter: Annotated[str, Option(help="What to put between tokens.")] = " ",
     encoding: Encoding = None,
     db: Db = None,
@@ -35,12 +36,12 @@ def segment(
     """
     from zhdb.formats.decoding import normalize_breaks, read_text
 
-    if sum(source is not None for source in (text, file, book)) > 1:
+    if sum(source is not None for source in (text, file, book or where)) > 1:
         raise BadRequestError("Give just one of the text, --file and --book.")
-    if book:
+    if book or where is not None:
         if arguments["name"]:
             raise BadRequestError("--book prints the stored tokens, so it takes no --segmenter.")
-        for tokens in Corpus(db).paragraphs(book):
+        for tokens in Corpus(db).paragraphs(book or None, where=where):
             sys.stdout.write(printable(delimiter.join(tokens)) + "\n")
         return
     cutter = Corpus(db).segmenter(**arguments)

@@ -7,6 +7,8 @@ import math
 import re
 import sys
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, NamedTuple, cast
 
@@ -49,9 +51,20 @@ class Decoded(NamedTuple):
     markup: int = 0  # tags, entities and the like that were dropped
 
 
+@contextmanager
+def explaining_io() -> Iterator[None]:
+    try:
+        yield
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise BadRequestError(f"its gzip stream is damaged ({error})") from None
+    except OSError as error:
+        kind = NotFoundError if isinstance(error, FileNotFoundError) else BadRequestError
+        raise kind(f"it cannot be read ({error.strerror or error})") from None
+
+
 def read_bytes(source: Path | IO[bytes], limit: int = limits.BOOK_BYTES) -> bytes:
     too_large = TooLargeError(f"it is over the limit of {limit // limits.MIB} MiB; split it")
-    try:
+    with explaining_io():
         if not isinstance(source, Path):
             data = bytearray()
             while len(data) <= limit and (block := source.read(limits.MIB)):
@@ -63,11 +76,6 @@ def read_bytes(source: Path | IO[bytes], limit: int = limits.BOOK_BYTES) -> byte
             raise too_large
         with source.open("rb") as file:
             return file.read() if source.is_file() else read_bytes(file, limit)
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise BadRequestError(f"its gzip stream is damaged ({error})") from None
-    except OSError as error:
-        kind = NotFoundError if isinstance(error, FileNotFoundError) else BadRequestError
-        raise kind(f"it cannot be read ({error.strerror})") from None
 
 
 def unzipped(data: bytes, limit: int = limits.BOOK_BYTES) -> bytes:
@@ -90,15 +98,13 @@ def checked_encoding(encoding: str | None) -> str | None:
 
 
 def decode(data: bytes, encoding: str | None = None) -> Decoded:
-    encoding = _encoding_of(data, checked_encoding(encoding))
+    encoding = encoding_of(data, checked_encoding(encoding))
     text = data.decode(encoding, "replace")
     if DAMAGED in text:
-        if text.count(DAMAGED) > 3 + len(text) // 20:
-            raise BadRequestError(f"much of it is not {encoding} text; try another --encoding")
+        require_little_damage(text.count(DAMAGED), len(text), encoding)
         if encoding.startswith("utf-8"):
             text = _SPLIT_CHARACTER.sub(b"\xff", data).decode(encoding, "replace")
-        elif encoding in (*_CHINESE, "cp950"):
-            text = _SHIFTED_RUN.sub(lambda run: DAMAGED * len(run[0]), text)
+        text = without_shifted_runs(text, encoding)
     if encoding not in (
         *_UNICODE,
         *_CHINESE,
@@ -110,7 +116,18 @@ def decode(data: bytes, encoding: str | None = None) -> Decoded:
     return Decoded(text, encoding.removesuffix("-sig"), damaged)
 
 
-def _encoding_of(data: bytes, named: str | None) -> str:
+def require_little_damage(damaged: int, size: int, encoding: str) -> None:
+    if damaged > 3 + size // 20:
+        raise BadRequestError(f"much of it is not {encoding} text; try another --encoding")
+
+
+def without_shifted_runs(text: str, encoding: str) -> str:
+    if DAMAGED in text and encoding in (*_CHINESE, "cp950"):
+        return _SHIFTED_RUN.sub(lambda run: DAMAGED * len(run[0]), text)
+    return text
+
+
+def encoding_of(data: bytes, named: str | None) -> str:
     sample = _ASCII_HEADER.sub(rb"\1", data, count=1)
     found = chardet.detect(
         sample,

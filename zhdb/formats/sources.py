@@ -1,18 +1,26 @@
 """Finding books among the paths that a user names, and reading one."""
 
+import gzip
 import os
+import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
+from io import BytesIO
 from pathlib import Path
+from typing import IO, cast
 
 from zhdb.errors import BadRequestError
 from zhdb.formats.books import read_book
-from zhdb.formats.decoding import Decoded, read_bytes, unzipped
+from zhdb.formats.decoding import Decoded, explaining_io, read_bytes, unzipped
+from zhdb.text.headings import NUMERAL, value_of
 
 _DEFAULT_GLOBS = ("*.txt", "*.text", "*.epub")
+TABLE_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet")
+_TABLE_GLOBS = tuple(f"*{suffix}{gz}" for suffix in TABLE_SUFFIXES for gz in ("", ".gz"))
 
 
 @dataclass(frozen=True)
@@ -20,9 +28,12 @@ class Source:
     path: Path | None  # None is standard input
     problem: str | None = None  # what already stands in the way of reading it
     is_named: bool = True  # else it was found in a folder
+    is_temporary: bool = False  # it holds what a program handed over
 
     @property
     def label(self) -> str:
+        if self.is_temporary:
+            return "the records"
         return storable(str(self.path)) if self.path else "standard input"
 
     @property
@@ -51,8 +62,25 @@ class Source:
     def read(self, encoding: str | None) -> Decoded:
         if self.problem:
             raise BadRequestError(self.problem)
-        data = unzipped(read_bytes(self.path or sys.stdin.buffer))
-        return read_book(data, self.suffix, encoding)
+        data = read_bytes(self.path) if self.path and self.location else self._piped
+        return read_book(unzipped(data), self.suffix, encoding)
+
+    @cached_property
+    def _piped(self) -> bytes:
+        return read_bytes(self.path or sys.stdin.buffer)
+
+    @contextmanager
+    def opened(self) -> Iterator[IO[bytes]]:
+        """To be read in pieces, any number of times."""
+        if self.problem:
+            raise BadRequestError(self.problem)
+        with explaining_io(), self._open() as file:
+            is_gzip = file.read(2) == b"\x1f\x8b"
+            file.seek(0)
+            yield cast(IO[bytes], gzip.GzipFile(fileobj=file)) if is_gzip else file
+
+    def _open(self) -> IO[bytes]:
+        return self.path.open("rb") if self.path and self.location else BytesIO(self._piped)
 
 
 def storable(name: str) -> str:
@@ -61,26 +89,38 @@ def storable(name: str) -> str:
 
 
 def find_sources(
-    paths: Iterable[Path | None], include: Sequence[str] | None
+    paths: Iterable[Path | Source | None], include: Sequence[str] | None
 ) -> tuple[list[Source], list[str]]:
     """The books at `paths`, and the names of the files passed over inside folders."""
     sources: list[Source] = []
     passed_over: list[str] = []
     for path in paths:
-        if path is None:
-            sources.append(Source(None))
+        if not isinstance(path, Path):
+            sources.append(path or Source(None))
         elif path.is_dir():
             found, others = _search_folder(path, include or _DEFAULT_GLOBS)
+            if not found and not include:  # beside novels, a table is more likely their catalogue
+                found, others = _search_folder(path, _TABLE_GLOBS)
             wanted = (
                 f"file like {' or '.join(include)}"
                 if include
-                else ".txt or .epub file; name others with --include"
+                else ".txt or .epub file, and no table; name others with --include"
             )
             sources += found or [Source(path, f"the folder holds no {wanted}")]
             passed_over += others
         else:
             sources.append(_file_source(path))
     return sources, passed_over
+
+
+def in_natural_order(sources: Iterable[Source]) -> list[Source]:
+    """2 before 10, and 第二章 before 第十章."""
+
+    def key(source: Source) -> list[str | int]:
+        pieces = re.split(f"({NUMERAL})", source.label)
+        return [value_of(piece) if at % 2 else piece for at, piece in enumerate(pieces)]
+
+    return sorted(sources, key=key)
 
 
 def _file_source(path: Path, is_named: bool = True) -> Source:

@@ -9,8 +9,9 @@ from zhdb.settings import Settings
 from zhdb.stats.repeats import sketch
 from zhdb.text.characters import DIGIT, is_spelled, kinds
 from zhdb.text.cleaning import Cleaned, clause_ends, clean
+from zhdb.text.documents import Part, document_offsets, place_documents
 from zhdb.text.intern import intern
-from zhdb.text.tokenized import Analysis, Tokenized, pack_marks
+from zhdb.text.tokenized import Analysis, Tokenized, pack_marks, unpack_marks
 
 
 class Analyzer:
@@ -23,8 +24,8 @@ class Analyzer:
     def has_words(self, text: str) -> bool:
         return bool(np.any(kinds().take(clean(text, self.settings).points) >= DIGIT))
 
-    def analyse(self, text: str, cleaned: Cleaned | None = None) -> Analysis:
-        cleaned = cleaned or clean(text, self.settings)
+    def analyse(self, part: Part, cleaned: Cleaned | None = None) -> Analysis:
+        cleaned = cleaned or clean(part.text, self.settings, part.kind)
         tokens, learned_among = self.segmenter.segment_book(cleaned.points)
         types, numbers = intern(tokens)
         types = types.packed()
@@ -37,14 +38,18 @@ class Analyzer:
         ids = (np.cumsum(is_counted, dtype=np.uint32) * is_counted).take(numbers)
         is_word = ids > 0
         counted, ends_clause = tokens[is_word], clause_ends(tokens, is_word, self.settings)
+        marks = pack_marks(cleaned.kept, counted.starts, counted.ends)
+        stream = _with_boundaries(ids.compress(is_word), ends_clause)
+        starts = counted.starts if cleaned.kept.all() else unpack_marks(marks)[0]
+        offsets = document_offsets(part, cleaned.reflowed)
         tokenized = Tokenized(
-            reflowed=None if cleaned.reflowed == text else cleaned.reflowed,
+            reflowed=None if cleaned.reflowed == part.text else cleaned.reflowed,
             simplified=cleaned.simplified,
-            marks=pack_marks(cleaned.kept, counted.starts, counted.ends),
-            stream=_with_boundaries(ids.compress(is_word), ends_clause),
+            marks=marks,
+            stream=stream,
             ids=np.arange(1, len(words) + 1, dtype=np.uint32),
             counts=counts,
-            chars=int(letters[is_counted] @ counts),
+            places=place_documents(offsets, starts, stream, np.append(0, letters[is_counted])),
             learned=learned_among(words),
             sketch=sketch(cleaned.points[kinds().take(cleaned.points) >= DIGIT]),
         )

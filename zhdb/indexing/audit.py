@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Collection, Iterator, Sequence
+from typing import Any
 
 from sqlalchemy import Connection
 
@@ -9,11 +10,26 @@ from zhdb.base.patterns import checked_pattern
 from zhdb.base.progress import notes
 from zhdb.settings import Settings
 from zhdb.stats.repeats import overlaps
-from zhdb.store.books import read_sketches
+from zhdb.store.parts import read_sketches
 from zhdb.text.advertisements import find_advertisement
 from zhdb.text.characters import plain
+from zhdb.text.tokenized import Analysis
 
 _LEAST_OVERLAP = 0.2  # of either book
+
+
+def figures(analysis: Analysis) -> dict[str, Any]:
+    """By the fields of `Ingested`. Those of a book's parts add up."""
+    tokenized, done = analysis.tokenized, analysis.audit._asdict()
+    del done["matched"]
+    sizes = tokenized.places.words
+    empty = int((sizes == 0).sum())
+    return done | {
+        "chars": tokenized.chars,
+        "words": tokenized.words,
+        "documents": len(sizes),
+        "empty": empty,
+    }
 
 
 def advertisement_warnings(text: str, settings: Settings) -> tuple[str, ...]:

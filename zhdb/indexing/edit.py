@@ -9,9 +9,10 @@ from zhdb.errors import NotFoundError
 from zhdb.indexing.writer import Writer
 from zhdb.rows import Discovery, Entry, Imported
 from zhdb.segment.maxprob import chance_frequencies
-from zhdb.store import books, entries
+from zhdb.store import entries
 from zhdb.store.vocabulary import find_ids
 from zhdb.text.cleaning import clean
+from zhdb.text.documents import Part
 from zhdb.text.tokenized import Analysis
 
 
@@ -28,8 +29,8 @@ def _add_words(writer: Writer, listed: Sequence[Listed], source: str) -> None:
     _apply(writer, merging.add_whole(list(by_word.values()), _target(writer, by_word), source))
 
 
-def adopt(writer: Writer, found: Sequence[Discovery], names: Sequence[str] | None) -> None:
-    size = sum(book.words for book in books.find_books(writer.connection, names))
+def adopt(writer: Writer, found: Sequence[Discovery], size: int) -> None:
+    """They were found in a text of `size` words."""
     counts = {row.word: row.count for row in found}
     _add_words(writer, merging.from_counts(counts, size, writer.tables.lexicon.total), ADOPTED)
 
@@ -87,8 +88,8 @@ def _recount(writer: Writer, edited: Sequence[str]) -> None:
     analyzer = writer.analyzer()
     is_affected = analyzer.segmenter.affected_by(edited, old_total)
 
-    def analyse_if_affected(text: str) -> Analysis | None:
-        cleaned = clean(text, analyzer.settings)
-        return analyzer.analyse(text, cleaned) if is_affected(cleaned.points) else None
+    def analyse_if_affected(part: Part) -> Analysis | None:
+        cleaned = clean(part.text, analyzer.settings, part.kind)
+        return analyzer.analyse(part, cleaned) if is_affected(cleaned.points) else None
 
     writer.recount(analyse_if_affected)

@@ -1,31 +1,36 @@
 """Adding files: read them all, plan what becomes of each, and then store them."""
 
-import hashlib
 import itertools
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
 from zhdb.base import limits
+from zhdb.base.patterns import checked_pattern
 from zhdb.base.progress import Progress, notes
 from zhdb.base.threads import map_ahead
 from zhdb.errors import BadRequestError, ConflictError, ZhdbError
-from zhdb.formats.decoding import DAMAGED, Decoded, checked_encoding
-from zhdb.formats.sources import Source, find_sources, storable
+from zhdb.formats.decoding import DAMAGED, checked_encoding
+from zhdb.formats.records import is_table
+from zhdb.formats.sources import Source, find_sources, in_natural_order, storable
 from zhdb.indexing import audit
 from zhdb.indexing.analyse import Analyzer
 from zhdb.indexing.plan import Incoming, Step, plan
+from zhdb.indexing.reading import Block, FilesReading, Reading, TextReading, naming
+from zhdb.indexing.record_reading import RecordsReading
 from zhdb.indexing.writer import NewStore, Writer, writing
 from zhdb.rows import Ingested, IngestError
 from zhdb.settings import SettingChanges, Settings
-from zhdb.store import books
+from zhdb.store import books, documents, parts
 from zhdb.store.compiled import load_tables
 from zhdb.store.connection import Store
 from zhdb.store.state import read_state
+from zhdb.text.documents import Part
 from zhdb.text.tokenized import Analysis
 
 _BYTES_PER_TRANSACTION = 300 * limits.MIB  # the most work that an interruption can undo
@@ -38,49 +43,62 @@ class Options(NamedTuple):
     name: str | None
     replace: bool
     include: Sequence[str] | None
+    text_column: str | None
+    chapters: str | None
+    fields: Mapping[str, Any]
 
 
 @dataclass
-class _File:
-    source: Source
-    encoding: str | None
-    digest: str = ""
-    kept: Decoded | None = None
+class _Book:
+    """One file, or the files that --name joins."""
+
+    sources: list[Source]
+    reading: Reading
     outcome: Ingested | None = None
 
-    def read(self) -> Decoded:
-        decoded = self.kept or self.source.read(self.encoding)
-        if decoded is not self.kept and self.digest not in ("", text_digest(decoded.text)):
-            raise ConflictError(f"{self.source.label} changed while it was being read. Try again.")
-        return decoded
+    @property
+    def label(self) -> str:
+        return _label(self.sources)
+
+    @property
+    def location(self) -> str | None:
+        first, *more = self.sources
+        return None if more or first.is_temporary else first.location
+
+    @property
+    def size(self) -> int:
+        return sum(source.size for source in self.sources)
 
     def refuse(self, reason: str | None) -> None:
-        self.outcome = Ingested(self.source.label, "failed", reason=reason)
+        self.outcome = Ingested(self.label, "failed", reason=reason)
 
 
-def text_digest(text: str) -> str:
-    return hashlib.sha256(text.strip().encode("utf-8")).hexdigest()
+def _label(sources: list[Source]) -> str:
+    return sources[0].label + (f" and {len(sources) - 1:,} more" if len(sources) > 1 else "")
 
 
 def ingest(
     store: Store,
-    paths: Iterable[Path | None],
+    paths: Iterable[Path | Source | None],
     options: Options,
     changes: SettingChanges,
     progress: Progress,
 ) -> list[Ingested]:
     new = NewStore(Settings().changed(changes))
     checked_encoding(options.encoding)
+    if options.chapters is not None:
+        checked_pattern(options.chapters, "--chapters")
     sources, passed_over = find_sources(paths, options.include)
+    groups = [[source] for source in sources]
     if options.name is not None:
-        if len(sources) != 1 or not options.name.strip():
-            raise BadRequestError("--name gives one book a name. Give it one file and a name.")
+        if not sources or not options.name.strip():
+            raise BadRequestError("--name gives one book a name. Give it files and a name.")
         options = options._replace(name=storable(options.name))
+        groups = [in_natural_order({s.location or s: s for s in sources}.values())]
     _note_passed_over(passed_over, store, options)
     keep = sum(source.size for source in sources) <= _BYTES_PER_TRANSACTION
-    files = list(
-        map_ahead(partial(_first_reading, options.encoding, keep), sources, lambda s: s.size)
-    )
+    found = list(map_ahead(partial(_first_reading, options, keep), groups, lambda g: g[0].size))
+    files = [file for file in found if isinstance(file, _Book)]
     matched: set[str] = set()
     # With nothing to store, as after a mistyped path, no store is created.
     while waiting := [file for file in files if file.outcome is None]:
@@ -88,7 +106,7 @@ def ingest(
             _require_settings(writer.state.settings, changes)
             _store_some(writer, waiting, options, len(files))
             matched |= writer.matched_patterns
-    outcomes = [file.outcome for file in files if file.outcome]
+    outcomes = [o for file in found if (o := file.outcome if isinstance(file, _Book) else file)]
     if stored := {outcome.name or "" for outcome in outcomes if outcome.words}:
         audit.note_unmatched(writer.state.settings.ignore, matched)
         outcomes = _with_overlaps(store, outcomes, stored)
@@ -101,10 +119,14 @@ def analyse_file(connection: Connection, path: Path | None, encoding: str | None
     """The file as an ingest would cut it. Nothing is stored."""
     source, state = Source(path), read_state(connection)
     try:
-        text = source.read(encoding).text
+        if is_table(source):
+            blocks = RecordsReading([source], encoding, None).blocks("", None)
+            part = Part("".join(block.part.text for block in blocks), "records")
+        else:
+            part = Part(source.read(encoding).text)
     except ZhdbError as error:
         raise type(error)(f"{source.label}: {error}.") from None
-    analysis = Analyzer(state.settings, load_tables(connection, state)).analyse(text)
+    analysis = Analyzer(state.settings, load_tables(connection, state)).analyse(part)
     if not analysis.words:
         raise BadRequestError(f"{source.label} has no countable text.")
     return analysis
@@ -129,117 +151,166 @@ def _require_settings(stored: Settings, changes: SettingChanges) -> None:
         )
 
 
-def _first_reading(encoding: str | None, keep: bool, source: Source) -> _File:
-    """Unless `keep`, a file is read again when its turn comes. A pipe cannot be."""
-    file = _File(source, encoding)
+def _first_reading(options: Options, keep: bool, sources: list[Source]) -> _Book | Ingested:
+    """Unless `keep`, a file is read again when its turn comes."""
+    reading: Reading
     try:
-        decoded = file.read()
+        tables = [s for s in sources if options.text_column or _is_table(s, sources)]
+        if tables and len(tables) < len(sources):
+            raise BadRequestError(f"--name cannot join text files with a table, {tables[0].label}")
+        if options.chapters is not None and (tables or len(sources) > 1):
+            raise BadRequestError("--chapters divides one text file, not records or joined files")
+        if tables:
+            reading = RecordsReading(sources, options.encoding, options.text_column)
+        elif len(sources) > 1:
+            reading = FilesReading(sources, options.encoding, keep)
+        else:
+            reading = TextReading(sources[0], options.encoding, keep)
+            if reading.markup and reading.is_blank and not sources[0].is_named:
+                return Ingested(_label(sources), "skipped", reason="it holds only markup")
     except ZhdbError as error:
-        file.refuse(str(error))
-        return file
-    if decoded.markup and not decoded.text.strip() and not source.is_named:
-        file.outcome = Ingested(source.label, "skipped", reason="it holds only markup")
-    file.digest, file.kept = (
-        text_digest(decoded.text),
-        decoded if keep or not source.location else None,
-    )
-    return file
+        return Ingested(_label(sources), "failed", reason=str(error))
+    return _Book(sources, reading)
 
 
-def _store_some(writer: Writer, waiting: list[_File], options: Options, total: int) -> None:
+def _is_table(source: Source, among: list[Source]) -> bool:
+    return naming(source, is_table, source) if len(among) > 1 else is_table(source)
+
+
+def _store_some(writer: Writer, waiting: list[_Book], options: Options, total: int) -> None:
     """One transaction's worth. The plan covers the files of later ones too."""
     connection, analyzer = writer.connection, writer.analyzer()
     stored = books.read_digests(connection)
     incoming = [_incoming(connection, file, stored, options) for file in waiting]
     for file, text in zip(waiting, incoming, strict=True):
-        may_overwrite = text.earlier and stored.get(file.digest) not in text.earlier
-        if may_overwrite and not analyzer.has_words(file.read().text):
+        may_overwrite = text.earlier and stored.get(text.digest) not in text.earlier
+        blocks = file.reading.blocks("", None)
+        if may_overwrite and not any(analyzer.has_words(block.part.text) for block in blocks):
             file.refuse(_NO_TEXT)
     pairs = [(file, text) for file, text in zip(waiting, incoming, strict=True) if not file.outcome]
     steps = plan([text for _, text in pairs], stored, options.replace)
     work = _first_batch(
         [(file, step) for (file, _), step in zip(pairs, steps, strict=True)], stored
     )
-    for _, step in work:
+    jobs: list[tuple[_Book, Step, str | None]] = []
+    overwritten = {step.overwrites for step in steps}
+    for file, step in work:
+        pattern, twin = options.chapters, stored.get(file.reading.digest)
         if step.overwrites:
             books.release_digest(connection, step.overwrites.id)
+            pattern = pattern or books.read_chapter_pattern(connection, step.overwrites.id)
+        elif pattern and twin and pattern != books.read_chapter_pattern(connection, twin.id):
+            # The same text, to be divided anew.
+            step = step if twin in overwritten else Step("updated", twin)
+            overwritten.add(twin)
+        jobs.append((file, step, pattern))
 
-    def analysed(job: tuple[_File, Step]) -> tuple[Decoded, Analysis] | None:
-        if job[1].status in ("skipped", "failed"):
-            return None
-        decoded = job[0].read()
-        return decoded, analyzer.analyse(decoded.text)
+    def all_blocks() -> Iterator[tuple[int, Block]]:
+        for index, (file, step, pattern) in enumerate(jobs):
+            if step.status not in ("skipped", "failed"):
+                stem = options.name if file.location is None else None
+                for block in file.reading.blocks(stem or file.sources[0].stem, pattern):
+                    yield index, block
 
-    results = map_ahead(analysed, work, lambda job: job[0].source.size)
-    for done, ((file, step), result) in enumerate(zip(work, results, strict=True), 1):
-        if result:
-            _store(writer, file, step, *result, options.name)
-        elif step.status == "failed":
+    results = map_ahead(
+        lambda job: (*job, analyzer.analyse(job[1].part)),
+        all_blocks(),
+        lambda job: 3 * len(job[1].part.text),
+    )
+    for index, analysed in itertools.groupby(results, lambda result: result[0]):
+        file, step, pattern = jobs[index]
+        _store(writer, file, step, pattern, (result[1:] for result in analysed), options.name)
+        writer.progress("Segmenting", (total - len(waiting) + index + 1) / total)
+    for file, step, _ in jobs:
+        twins = [] if file.outcome else books.books_with(connection, "digest", file.reading.digest)
+        if step.status == "failed":
             file.refuse(step.reason)
-        elif twins := books.books_with(connection, "digest", file.digest):
-            file.outcome = Ingested(file.source.label, "skipped", twins[0].name)
-        else:  # its twin in this run was refused
+        elif twins:
+            file.outcome = Ingested(file.label, "skipped", twins[0].name)
+        elif not file.outcome:  # its twin in this run was refused, or it has no records
             file.refuse(_NO_TEXT)
-        file.kept = None
-        writer.progress("Segmenting", (total - len(waiting) + done) / total)
+        if options.fields and file.outcome and file.outcome.name:
+            documents.set_book_fields(connection, file.outcome.name, options.fields)
 
 
 def _incoming(
-    connection: Connection, file: _File, stored: Mapping[str, books.Stored], options: Options
+    connection: Connection, file: _Book, stored: Mapping[str, books.Stored], options: Options
 ) -> Incoming:
-    column, value = ("name", options.name) if options.name else ("path", file.source.location)
+    digest = file.reading.digest
+    column, value = ("name", options.name) if options.name else ("path", file.location)
     earlier = books.books_with(connection, column, value) if value and stored else []
-    changed = [] if stored.get(file.digest) in earlier else earlier
-    extended = (b for b in changed if _extends(file.read().text, books.read_text(connection, b.id)))
-    return Incoming(file.digest, earlier, next(extended, None))
+
+    def is_extended(book: books.Stored) -> bool:
+        if book.kind == "text":
+            ((_, key),) = parts.find_parts(connection, [book])
+            start = next(file.reading.blocks("", None), None)
+            return start is not None and _extends(start.part.text, parts.read_text(connection, key))
+        size = documents.count_documents(connection, book.id)
+        return stored.get(file.reading.digest_of_first(size) or "") == book
+
+    changed = [] if stored.get(digest) in earlier else earlier
+    return Incoming(digest, earlier, next(filter(is_extended, changed), None))
 
 
 def _first_batch(
-    work: list[tuple[_File, Step]], stored: Mapping[str, books.Stored]
-) -> list[tuple[_File, Step]]:
+    work: list[tuple[_Book, Step]], stored: Mapping[str, books.Stored]
+) -> list[tuple[_Book, Step]]:
     """All of it, if a text moves from one book to another: a crash in between would lose it."""
     overwritten = {step.overwrites for _, step in work if step.overwrites}
-    if any(stored.get(file.digest) in overwritten for file, _ in work):
+    if any(stored.get(file.reading.digest) in overwritten for file, _ in work):
         return work
-    sizes = itertools.accumulate(file.source.size for file, _ in work)
+    sizes = itertools.accumulate(file.size for file, _ in work)
     return work[: max(1, sum(size <= _BYTES_PER_TRANSACTION for size in sizes))]
 
 
 def _store(
-    writer: Writer, file: _File, step: Step, decoded: Decoded, analysis: Analysis, name: str | None
+    writer: Writer,
+    file: _Book,
+    step: Step,
+    pattern: str | None,
+    analysed: Iterator[tuple[Block, Analysis]],
+    name: str | None,
 ) -> None:
-    if not analysis.words and not step.overwrites:
+    connection, reading, old = writer.connection, file.reading, step.overwrites
+    name = old.name if old else name or _free_name(writer, file.sources[0])
+    if old:
+        writer.withdraw(old)
+    book_id = books.save_book(
+        connection,
+        old.id if old else None,
+        name=name,
+        path=file.location,
+        chapter_pattern=pattern,
+        **{
+            key: getattr(reading, key)
+            for key in ("digest", "encoding", "damaged", "kind", "columns")
+        },
+    )
+    totals: Any = Counter()
+    warnings: tuple[str, ...] = ()
+    for block, analysis in analysed:
+        key = parts.add_text(connection, book_id, block.part)
+        documents.add_documents(connection, key, block.titles, block.fields)
+        totals.update(audit.figures(analysis))
+        warnings = warnings or audit.advertisement_warnings(block.part.text, writer.state.settings)
+        if pattern and len(block.titles) == 1 and reading.kind == "text":
+            warnings += ("--chapters found fewer than two headings, so it is one document.",)
+        writer.add(key, analysis)
+    if not totals["words"] and not old:
+        writer.remove(books.books_with(connection, "name", name)[0])
         file.refuse(_NO_TEXT)
         return
-    book_id, name = (
-        step.overwrites[:2] if step.overwrites else (None, name or _free_name(writer, file.source))
-    )
-    if book_id is not None:
-        writer.withdraw(book_id)
-    text, encoding, damaged, markup = decoded
-    fields = {
-        "name": name,
-        "digest": file.digest,
-        "path": file.source.location,
-        "encoding": encoding,
-    }
-    writer.add(
-        books.save_text(writer.connection, book_id, text, damaged=damaged, **fields), analysis
-    )
     file.outcome = Ingested(
-        file.source.label,
+        file.label,
         step.status,
         name,
-        encoding=encoding,
-        chars=analysis.tokenized.chars,
-        words=analysis.tokenized.words,
-        damaged=damaged,
-        private_use=analysis.audit.private_use,
-        ignored=analysis.audit.ignored,
-        markup=markup,
-        joined_lines=analysis.audit.joined_lines,
-        closed_spaces=analysis.audit.closed_spaces,
-        warnings=audit.advertisement_warnings(text, writer.state.settings),
+        encoding=reading.encoding,
+        damaged=reading.damaged,
+        markup=reading.markup,
+        warnings=reading.renamed + warnings,
+        kind=reading.kind,
+        text_column=reading.text_column,
+        **totals,
     )
 
 

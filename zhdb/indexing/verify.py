@@ -11,13 +11,14 @@ from zhdb.base.threads import map_ahead, run_ahead
 from zhdb.errors import MismatchError
 from zhdb.indexing.analyse import Analyzer
 from zhdb.indexing.count import count_both_units, pool_words
-from zhdb.indexing.ingest import text_digest
+from zhdb.indexing.reading import TextDigest
 from zhdb.parameters import UNITS
 from zhdb.segment.version import analysis_version
-from zhdb.store import books, compiled, integrity
+from zhdb.store import books, compiled, integrity, parts
 from zhdb.store.connection import Store
 from zhdb.store.state import read_state
 from zhdb.store.vocabulary import assign_ids
+from zhdb.text.tokenized import Tokenized
 
 
 def check(store: Store, progress: Progress) -> list[str]:
@@ -47,22 +48,27 @@ def _problems(connection: Connection, progress: Progress) -> Iterator[str]:
 
     analyzer = Analyzer(state.settings, tables)
     stored = books.find_books(connection)
-    texts = (books.read_text(connection, book.id) for book in stored)
-    results = map_ahead(lambda text: (text_digest(text), analyzer.analyse(text)), texts, len)
-    analyses = []
-    for book, (digest, analysis) in zip(stored, results, strict=True):
-        if book not in books.books_with(connection, "digest", digest):
-            yield f"The text of {book.name} has changed since it was ingested."
+    found = parts.find_parts(connection, stored)
+    texts = (parts.read_part(connection, key, book.kind) for book, key in found)
+    results = map_ahead(lambda part: (part, analyzer.analyse(part)), texts, lambda p: len(p.text))
+    analyses, digests = [], {book: TextDigest() for book in stored}
+    for (book, _), (part, analysis) in zip(found, results, strict=True):
+        digests[book].add(part)
         analyses.append(analysis)
-        progress("Segmenting", len(analyses) / len(stored))
+        progress("Segmenting", len(analyses) / len(found))
+    for digest, book in books.read_digests(connection).items():
+        if not digest.startswith(str(digests[book])):
+            yield f"The text of {book.name} has changed since it was ingested."
     words, numbers = pool_words([analysis.words for analysis in analyses])
     ids, _ = assign_ids(connection, words.strings())
+    expected: dict[books.Stored, dict[parts.Key, Tokenized]] = {book: {} for book in stored}
+    for (book, key), part_numbers in zip(found, numbers, strict=True):
+        expected[book][key] = analyses.pop(0).tokenized.with_ids(ids.take(part_numbers))
     streams = []
-    for book, book_numbers in zip(stored, numbers, strict=True):
-        expected = analyses.pop(0).tokenized.with_ids(ids.take(book_numbers))
-        if not integrity.holds_tokens(connection, book, expected):
+    for book in stored:
+        if not integrity.holds_tokens(connection, book, expected[book]):
             yield f"The stored words of {book.name} differ from its text."
-        streams.append(expected.stream)
+        streams += [part.stream for part in expected.pop(book).values()]
     changes = run_ahead(count_both_units(streams, [], words, ids), 6)
     by_unit = itertools.groupby(changes, key=lambda pair: pair[0])
     for unit in UNITS:

@@ -22,9 +22,11 @@ from zhdb.indexing.count import count_both_units, pool_words
 from zhdb.segment.tables import Language, Tables, compile_language
 from zhdb.segment.version import analysis_version
 from zhdb.settings import Settings
-from zhdb.store import books, compiled, counts, entries, vocabulary
+from zhdb.store import books, compiled, counts, entries, parts, vocabulary
 from zhdb.store.connection import Store, driver
+from zhdb.store.parts import Key
 from zhdb.store.state import State, find_state, read_state, write_state
+from zhdb.text.documents import Part
 from zhdb.text.spans import Spans
 from zhdb.text.tokenized import Analysis
 
@@ -50,7 +52,7 @@ class Writer:
         self._start_batch()
 
     def _start_batch(self) -> None:
-        self._added: dict[int, Analysis] = {}
+        self._added: dict[Key, Analysis] = {}
         self._removed: list[Stream] = []
         self._pending_tokens = 0
 
@@ -85,16 +87,23 @@ class Writer:
         self.tables = compiled.compile_stored(self.connection, self.state, stored_language)
         compiled.write_arrays(self.connection, self.tables.arrays(stored_language is None))
 
-    def add(self, book_id: int, analysis: Analysis) -> None:
-        self._added[book_id] = analysis
+    def add(self, key: Key, analysis: Analysis) -> None:
+        self._added[key] = analysis
         self.matched_patterns |= analysis.audit.matched
         self._count_pending(analysis.tokenized.stream)
 
-    def withdraw(self, book_id: int) -> None:
+    def withdraw(self, book: books.Stored) -> None:
         """Take a book's tokens out. Its text stays."""
-        self._added.pop(book_id, None)
-        self._removed.append(books.read_stream(self.connection, book_id))
-        books.delete_tokens(self.connection, book_id)
+        for _, key in parts.find_parts(self.connection, [book]):
+            self._withdraw_part(key)
+
+    def remove(self, book: books.Stored) -> None:
+        self.withdraw(book)
+        books.delete_book(self.connection, book.id)
+
+    def _withdraw_part(self, key: Key) -> None:
+        self._added.pop(key, None)
+        self._removed.append(parts.take_tokens(self.connection, key))
         self._count_pending(self._removed[-1])
 
     def _count_pending(self, stream: Stream) -> None:
@@ -110,8 +119,8 @@ class Writer:
         words, numbers = pool_words([book.words for book in added.values()])
         ids, new_words = vocabulary.assign_ids(connection, words.strings())
         tokenized = {
-            book_id: added.pop(book_id).tokenized.with_ids(ids.take(book_numbers))
-            for book_id, book_numbers in zip(list(added), numbers, strict=True)
+            key: added.pop(key).tokenized.with_ids(ids.take(part_numbers))
+            for key, part_numbers in zip(list(added), numbers, strict=True)
         }
         old_ids, old_words = vocabulary.spellings_in(connection, removed)
         changes = count_both_units(
@@ -122,27 +131,27 @@ class Writer:
         )
         changes = run_ahead(changes, _CHANGES_AHEAD)  # the other core sorts while this one writes
         vocabulary.add_words(connection, new_words)
-        books.save_tokens(connection, tokenized)
+        parts.save_tokens(connection, tokenized)
         del tokenized, new_words, old_words
         counts.apply_changes(connection, changes, self.progress)
 
-    def recount(self, analyse: Callable[[str], Analysis | None]) -> None:
-        """Analyse every book again, and change those that differ. None means that one cannot."""
-        stored = books.find_books(self.connection)
-        texts = (books.read_text(self.connection, book.id) for book in stored)
-        analyses = zip(stored, map_ahead(analyse, texts, len), strict=True)
-        for done, (book, analysis) in enumerate(analyses, 1):
-            self.progress("Segmenting", done / len(stored))
-            if analysis is not None and not self._is_current(book.id, analysis):
-                self.withdraw(book.id)
-                self.add(book.id, analysis)
-                if not analysis.words:
+    def recount(self, analyse: Callable[[Part], Analysis | None]) -> None:
+        """Analyse every part again, and change those that differ. None means that one cannot."""
+        found = parts.find_parts(self.connection, books.find_books(self.connection))
+        texts = (parts.read_part(self.connection, key, book.kind) for book, key in found)
+        analyses = zip(found, map_ahead(analyse, texts, lambda part: len(part.text)), strict=True)
+        for done, ((book, key), analysis) in enumerate(analyses, 1):
+            self.progress("Segmenting", done / len(found))
+            if analysis is not None and not self._is_current(key, analysis):
+                self._withdraw_part(key)
+                self.add(key, analysis)
+                if not analysis.words and book.kind == "text":
                     notes.warning(f"Nothing in {book.name} is counted under these settings.")
 
-    def _is_current(self, book_id: int, analysis: Analysis) -> bool:
-        book = analysis.tokenized
-        marks = books.read_marks(self.connection, book_id)
-        return marks == book.marks and books.read_learned(self.connection, book_id) == book.learned
+    def _is_current(self, key: Key, analysis: Analysis) -> bool:
+        part = analysis.tokenized
+        marks = parts.read_marks(self.connection, key)
+        return marks == part.marks and parts.read_learned(self.connection, key) == part.learned
 
     def rebuild(self, settings: Settings) -> None:
         """Trust nothing but the books' text and the dictionary's entries."""
@@ -181,8 +190,7 @@ def writing(
 
 def remove_books(writer: Writer, names: Sequence[str]) -> None:
     for book in books.find_books(writer.connection, names):
-        writer.withdraw(book.id)
-        books.delete_book(writer.connection, book.id)
+        writer.remove(book)
 
 
 def rebuild(writer: Writer, settings: Settings) -> None:

@@ -1,36 +1,37 @@
 """`collocations`: the words that stand near a word."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from sqlalchemy import Connection
 
 from zhdb.base.progress import notes
 from zhdb.query.ranking import best_words
+from zhdb.query.streams import read_samples
 from zhdb.query.terms import query_ids
 from zhdb.rows import Collocate
 from zhdb.stats import association
-from zhdb.store import books, frequencies
+from zhdb.store import frequencies, parts
+from zhdb.store.selection import Selection
 from zhdb.store.vocabulary import highest_id
 
 
 def collocations(
     connection: Connection,
     word: str,
-    names: Sequence[str] | None,
+    selection: Selection,
     window: int,
     measure: str,
     min_count: int,
     limit: int | None,
 ) -> list[Collocate]:
-    node, chosen = query_ids(connection, word), books.find_books(connection, names)
+    node, chosen = query_ids(connection, word), selection.books
     if node is None:
         notes.info(f"No book has '{word}' as a word. `zhdb segment` shows how it is cut.")
         return []
     beside = np.zeros(highest_id(connection) + 1, np.int64)
     node_count = 0
-    for book in chosen:
-        stream = books.read_stream(connection, book.id)
+    own = None if selection.ids is None else read_samples(connection, selection)[0].closed()
+    whole = (parts.read_stream(connection, key) for _, key in parts.find_parts(connection, chosen))
+    for stream in whole if own is None else [own]:
         starts = association.find_sequence(stream, node)
         node_count += len(starts)
         np.add.at(beside, association.window_tokens(stream, starts, len(node), window), 1)
@@ -39,7 +40,11 @@ def collocations(
     if not len(ids):
         notes.info(f"No word stands near '{word}' {min_count} times. Try a lower --min-count.")
         return []
-    totals = frequencies.word_totals(connection, ids, [b.id for b in chosen] if names else None)
+    if own is None:
+        book_ids = None if selection.is_everything else [book.id for book in chosen]
+        totals = frequencies.word_totals(connection, ids, book_ids)
+    else:
+        totals, size = np.bincount(own)[ids], int(np.count_nonzero(own))
     # Windows may overlap, so a word can be seen in them more often than it occurs.
     outside = np.maximum(totals - together, 0)
     scores = {

@@ -1,61 +1,67 @@
 """`discover`: the words that the books use and the dictionary lacks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from sqlalchemy import Connection
 
 from zhdb.base.progress import Progress
 from zhdb.base.threads import map_ahead
+from zhdb.query.excerpts import excerpts
 from zhdb.rows import Discovery
 from zhdb.segment.discovery import Sightings, pool_sightings, sight_words
 from zhdb.settings import Settings
-from zhdb.store import books
+from zhdb.store import books, parts
 from zhdb.store.compiled import load_tables
+from zhdb.store.selection import Selection
 from zhdb.store.state import read_state
 from zhdb.text.cleaning import clean
 
 _VOLUME_CHARS = 300_000  # shorter books are studied together, as chapters of one would be
 
+Volume = list[tuple[books.Stored, str]]
+
 
 def discover(
     connection: Connection,
-    names: Sequence[str] | None,
+    selection: Selection,
     min_count: int,
     limit: int | None,
     progress: Progress,
 ) -> list[Discovery]:
     state = read_state(connection)
-    chosen = books.find_books(connection, names)
     # Whatever the store counts by, new words show best against the punctuation.
     settings = Settings(script=state.settings.script, ignore=state.settings.ignore)
     tables = load_tables(connection, state)
 
-    def study(texts: dict[int, str]) -> Sightings:
-        return sight_words(tables, {key: clean(t, settings).points for key, t in texts.items()})
+    def study(texts: Volume) -> Sightings:
+        return sight_words(
+            tables, {book.id: clean(text, settings, book.kind).points for book, text in texts}
+        )
 
-    volumes = list(_volumes(chosen))
-    texts = (
-        {book.id: books.read_text(connection, book.id) for book in volume} for volume in volumes
-    )
-    sightings = []
-    for sighted in map_ahead(study, texts):
+    sightings, done, total = [], 0, sum(book.chars for book in selection.books)
+    for sighted in map_ahead(study, _volumes(connection, selection)):
         sightings.append(sighted)
-        progress("Looking for words", len(sightings) / len(volumes))
+        done += int(sighted.char_counts[1].sum())
+        progress("Looking for words", min(done / max(1.3 * total, 1), 1))
     found = (
         [row for row in pool_sightings(sightings) if row.count >= min_count] if sightings else []
     )
     return sorted(found, key=lambda row: (-row.score, row.word))[:limit]
 
 
-def _volumes(chosen: list[books.Stored]) -> Iterator[list[books.Stored]]:
-    short: list[books.Stored] = []
-    for book in chosen:
-        if book.chars >= _VOLUME_CHARS:
-            yield [book]
+def _volumes(connection: Connection, selection: Selection) -> Iterator[Volume]:
+    short: dict[books.Stored, str] = {}
+    size = 0
+    for excerpt in excerpts(connection, selection):
+        read = parts.read_text if selection.ids is None else parts.read_reflowed
+        book, (text, _) = excerpt.book, excerpt.cut(read(connection, excerpt.key))
+        chars = book.chars if selection.ids is None and book.kind == "text" else len(text)
+        if chars >= _VOLUME_CHARS:
+            yield [(book, text)]
             continue
-        short.append(book)
-        if sum(book.chars for book in short) >= _VOLUME_CHARS:
-            yield short
-            short = []
+        short[book], size = short.get(book, "") + text, size + chars
+        if size >= _VOLUME_CHARS:
+            yield list(short.items())
+            short, size = {}, 0
     if short:
-        yield short
+        yield list(short.items())

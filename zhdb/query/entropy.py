@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
 from sqlalchemy import Connection
 
 from zhdb.base.arrays import Stream
 from zhdb.base.progress import Progress, notes
 from zhdb.base.threads import Item, map_ahead
+from zhdb.parameters import UNITS
 from zhdb.query.held_out import predict, with_figures, with_new_text, without_repeats
-from zhdb.query.streams import load_streams
+from zhdb.query.streams import Sample, load_streams
 from zhdb.rows import Entropy
 from zhdb.stats.entropy import (
     Histogram,
@@ -25,6 +25,7 @@ from zhdb.stats.entropy import (
 from zhdb.stats.equal_size import windowed_entropies
 from zhdb.stats.ngrams import STORED_ORDERS, number_grams
 from zhdb.store import books, counts
+from zhdb.store.selection import Selection
 from zhdb.text.tokenized import Analysis
 
 _SPARSE_SHARE = 0.1  # of tokens seen once; by Good-Turing, the mass that the sample has missed
@@ -36,50 +37,57 @@ _SMALLEST_EQUAL_SIZE = 500  # a scrap of a book must not set the size for all th
 class Question(NamedTuple):
     units: Sequence[str]
     max_order: int
-    books: Sequence[str] | None = None
     by_book: bool = False
+    by_group: bool = False
     size: int | None = None
     held_out: bool = False
     against: Analysis | None = None
 
 
-def entropy(connection: Connection, question: Question, progress: Progress) -> list[Entropy]:
-    chosen = books.find_books(connection, question.books)
-    is_stored = not (question.books or question.by_book) and question.max_order in STORED_ORDERS
+def entropy(
+    connection: Connection, selection: Selection, question: Question, progress: Progress
+) -> list[Entropy]:
+    chosen = selection.books
+    is_grouped = question.by_book or question.by_group
+    is_stored = selection.is_everything and not is_grouped and question.max_order in STORED_ORDERS
     predicts = question.held_out or question.against is not None
     if not any(book.words for book in chosen):
         notes.info("There is no text to measure. Add some with `zhdb ingest`.")
         return []
-    if is_stored and not predicts:
-        return [
-            row for unit in question.units for row in _stored(connection, chosen, unit, question)
-        ]
-
-    streams = load_streams(connection, question.books)
-    new_text = None
-    if question.against is not None:
-        streams, new_text = with_new_text(streams, question.against)
-    groups = [[book] for book in chosen if book.words] if question.by_book else [chosen]
-    sizes = {unit: question.size or _equal_size(chosen, unit) for unit in question.units}
-    jobs = [(group, unit) for group in groups for unit in question.units]
     stored = {
         unit: _stored(connection, chosen, unit, question) for unit in question.units if is_stored
     }
+    if is_stored and not predicts:
+        return [row for rows in stored.values() for row in rows]
+
+    streams = load_streams(connection, selection, question.by_book)
+    new_text = None
+    if question.against is not None:
+        streams, new_text = with_new_text(streams, question.against)
+    groups = [(s, {unit: streams.size(s, unit) for unit in UNITS}) for s in streams.samples]
+    if not (groups := [group for group in groups if group[1]["word"]]):
+        notes.info("The chosen documents have no text to measure.")
+        return []
+    equal = {unit: question.size or _equal_size([g[1][unit] for g in groups]) for unit in UNITS}
+    jobs = [(*group, unit) for group in groups for unit in question.units]
     finished = itertools.count(1)
     steps = len(jobs) * question.max_order * (1 + predicts - is_stored)
 
-    def run(job: tuple[list[books.Stored], str]) -> list[Entropy]:
-        group, unit = job
-        words = np.concatenate([streams.by_book[book.name] for book in group])
+    def run(job: tuple[Sample, dict[str, int], str]) -> list[Entropy]:
+        words, sizes, unit = job
         if is_stored:
             rows = stored[unit]
         else:
-            stream = streams.as_unit(words, unit)
-            name = group[0].name if question.by_book else None
-            rows = _rows(name, group, unit, ticking(_counted(stream, question.max_order)))
-            rows = _at_equal_size(rows, stream, sizes[unit]) if question.by_book else rows
+            sample = streams.as_unit(words, unit)
+            tallies = ticking(_counted(sample, question.max_order))
+            rows = _rows(unit, sizes[unit] / sizes["char"], tallies)
+            if is_grouped:
+                label = {"book" if question.by_book else "group": words.label}
+                rows = _at_equal_size(
+                    [replace(r, **label) for r in rows], sample.closed(), equal[unit]
+                )
         if predicts:
-            train, test, repeated = without_repeats(streams, words, new_text)
+            train, test, repeated = without_repeats(streams, words.closed(), new_text)
             figures = predict(streams, train, test, unit, question.max_order)
             rows = with_figures(rows, list(ticking(figures)), repeated)
         return rows
@@ -90,13 +98,15 @@ def entropy(connection: Connection, question: Question, progress: Progress) -> l
             yield item
 
     progress("Measuring", 0)
-    largest = max(_chars(group) for group in groups)
+    largest = max(sizes["char"] for _, sizes in groups)
     if largest > _MOST_CHARS_IN_PARALLEL:
         results: Iterator[list[Entropy]] = map(run, jobs)
     else:
-        results = map_ahead(run, jobs, lambda job: _chars(job[0]))
+        results = map_ahead(run, jobs, lambda job: job[1]["char"])
     rows = [row for result in results for row in result]
-    if repeated := sum({row.book: row.held_out_repeated or 0 for row in rows}.values()):
+    if repeated := sum(
+        {(row.book, row.group): row.held_out_repeated or 0 for row in rows}.values()
+    ):
         notes.info(
             f"The held-out figures leave out {repeated:,} characters that repeat earlier passages."
         )
@@ -112,22 +122,22 @@ def _stored(
         ngrams = counts.read_histogram(connection, unit, n)
         return ngrams, counts.read_context_histogram(connection, unit, n)
 
-    return _rows(None, chosen, unit, map(tallies, range(1, question.max_order + 1)))
+    chars = sum(book.chars for book in chosen)
+    size = sum(book.words for book in chosen) if unit == "word" else chars
+    return _rows(unit, size / chars, map(tallies, range(1, question.max_order + 1)))
 
 
-def _counted(stream: Stream, max_order: int) -> Iterator[tuple[Histogram, Histogram]]:
-    for grams in number_grams(stream, max_order):
+def _counted(sample: Sample, max_order: int) -> Iterator[tuple[Histogram, Histogram]]:
+    for grams in number_grams(sample.stream, max_order, owned=sample.owned):
         yield histogram(grams.counts), histogram(grams.context_counts)
 
 
 def _rows(
-    name: str | None,
-    group: list[books.Stored],
     unit: str,
+    tokens_per_char: float,
     tallies: Iterable[tuple[Histogram, Histogram]],
 ) -> list[Entropy]:
     """`tallies` are those of the n-grams and of their contexts, from order 1 up."""
-    tokens_per_char = sum(_size(book, unit) for book in group) / _chars(group)
     rows: list[Entropy] = []
     for n, (ngrams, contexts) in enumerate(tallies, 1):
         conditional = conditional_entropy(ngrams, contexts)
@@ -135,7 +145,7 @@ def _rows(
         once = ngrams.seen(1) / ngrams.tokens if ngrams.tokens else None
         has_choice = alphabet > 1 and ngrams.tokens > 0
         row = Entropy(
-            name,
+            None,
             unit,
             n,
             ngrams.tokens,
@@ -154,16 +164,7 @@ def _rows(
     return rows
 
 
-def _chars(group: list[books.Stored]) -> int:
-    return sum(book.chars for book in group)
-
-
-def _size(book: books.Stored, unit: str) -> int:
-    return book.words if unit == "word" else book.chars
-
-
-def _equal_size(chosen: list[books.Stored], unit: str) -> int:
-    sizes = [_size(book, unit) for book in chosen if book.words]
+def _equal_size(sizes: list[int]) -> int:
     return min([size for size in sizes if size >= _SMALLEST_EQUAL_SIZE] or sizes)
 
 

@@ -18,7 +18,7 @@ def with_new_text(streams: Streams, analysis: Analysis) -> tuple[Streams, Stream
     """`streams` with the text's new words added, and the text as a stream of their ids."""
     ids = {word: number for number, word in enumerate(streams.words, 1)}
     new_ids = np.array([ids.setdefault(word, len(ids) + 1) for word in analysis.words.strings()])
-    return Streams(list(ids), streams.by_book), analysis.tokenized.with_ids(new_ids).stream
+    return Streams(list(ids), streams.samples), analysis.tokenized.with_ids(new_ids).stream
 
 
 def without_repeats(

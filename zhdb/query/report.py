@@ -16,6 +16,7 @@ from zhdb.rows import Book, Discovery, Entropy, Ngram
 from zhdb.stats.growth import counts_by_rank, vocabulary_growth
 from zhdb.stats.ngrams import STORED_ORDERS
 from zhdb.store import books, counts, entries
+from zhdb.store.selection import select
 from zhdb.store.state import State, read_state
 
 _MAX_ORDER = 5
@@ -41,25 +42,26 @@ def gather(connection: Connection, title: str, progress: Progress) -> Overview:
     stored = books.list_books(connection)
     if not any(book.words for book in stored):
         raise ConflictError("There is too little text to report on. Add some with `zhdb ingest`.")
+    everything = select(connection)
     return Overview(
         title,
         read_state(connection),
         entries.count_sources(connection),
         stored,
-        entropy(connection, Question(UNITS, _MAX_ORDER, held_out=True), progress),
-        entropy(connection, Question(UNITS, 1, by_book=True), progress),
+        entropy(connection, everything, Question(UNITS, _MAX_ORDER, held_out=True), progress),
+        entropy(connection, everything, Question(UNITS, 1, by_book=True), progress),
         {unit: counts_by_rank(counts.read_histogram(connection, unit, 1)) for unit in UNITS},
         _growth(connection),
         {
-            (unit, n): top(connection, unit, n, _TOP_NGRAMS, None, TokenFilter())
+            (unit, n): top(connection, unit, n, _TOP_NGRAMS, everything, TokenFilter())
             for unit in UNITS
             for n in STORED_ORDERS
         },
-        discover(connection, None, 2, _DISCOVERIES, progress),
+        discover(connection, everything, 2, _DISCOVERIES, progress),
     )
 
 
 def _growth(connection: Connection) -> dict[str, tuple[Ints, Ints]]:
-    streams = load_streams(connection, None)
-    words = streams.joined()
-    return {unit: vocabulary_growth(streams.as_unit(words, unit)) for unit in UNITS}
+    streams = load_streams(connection, select(connection))
+    (words,) = streams.samples
+    return {unit: vocabulary_growth(streams.as_unit(words, unit).stream) for unit in UNITS}

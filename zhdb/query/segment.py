@@ -1,29 +1,38 @@
 """`segment --book`: the stored tokens of books, with the punctuation between them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 from sqlalchemy import Connection
 
 from zhdb.base.arrays import BOUNDARY
-from zhdb.query.streams import load_streams
-from zhdb.store import books
+from zhdb.query.excerpts import excerpts
+from zhdb.store import parts
+from zhdb.store.selection import Selection
+from zhdb.store.vocabulary import read_spellings
 from zhdb.text.characters import EMOJI, PUNCTUATION, kinds, to_points, to_text
+from zhdb.text.documents import END
 from zhdb.text.tokenized import unpack_marks
 
 _MARKS = re.compile(r"\n|(\S)\1*")
 
 
-def stored_paragraphs(connection: Connection, names: Sequence[str] | None) -> Iterator[list[str]]:
+def stored_paragraphs(connection: Connection, selection: Selection) -> Iterator[list[str]]:
     """Words are as they were counted. What was ignored, and blank lines, are left out."""
-    streams = load_streams(connection, names)
-    spellings = np.array(["", *streams.words], object)
-    for book in books.find_books(connection, names):
-        stream = streams.by_book[book.name]
-        words = spellings[stream[stream != BOUNDARY]].tolist()
-        starts, ends = unpack_marks(books.read_marks(connection, book.id))
-        text = _only_punctuation(books.read_reflowed(connection, book.id)) + "\n"
+    ids, texts = read_spellings(connection, book_ids=[book.id for book in selection.books])
+    spellings = np.empty(ids.max(initial=0) + 1, object)
+    spellings[ids] = texts
+    for excerpt in excerpts(connection, selection):
+        stream = parts.read_stream(connection, excerpt.key)
+        starts, ends = unpack_marks(parts.read_marks(connection, excerpt.key))
+        is_chosen = excerpt.holds(excerpt.offsets, starts)
+        words = spellings[stream[stream != BOUNDARY][is_chosen]].tolist()
+        starts, ends = starts[is_chosen], ends[is_chosen]
+        text, places = excerpt.cut(parts.read_reflowed(connection, excerpt.key))
+        if places is not None:
+            starts, ends = np.searchsorted(places, starts), np.searchsorted(places, ends)
+        text = _only_punctuation(text.replace(END, " ")) + "\n"
         paragraph: list[str] = []
         gaps = zip([0, *ends.tolist()], [*starts.tolist(), len(text)], strict=True)
         for (start, end), word in zip(gaps, [*words, ""], strict=True):

@@ -1,22 +1,42 @@
-"""The stored token streams of chosen books, for questions that the count tables cannot answer."""
+"""The stored token streams of a selection, for questions that the count tables cannot answer."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from sqlalchemy import Connection
 
-from zhdb.base.arrays import Stream, join_streams
-from zhdb.store import books
-from zhdb.store.vocabulary import read_spellings
+from zhdb.base import limits
+from zhdb.base.arrays import BOUNDARY, Flags, Ints, Stream, join_streams, ranges
+from zhdb.query.excerpts import excerpts
+from zhdb.store import parts
+from zhdb.store.selection import Selection
+from zhdb.store.vocabulary import read_spellings, spellings_in
 from zhdb.text.spans import Spans, Speller
+
+
+class Sample(NamedTuple):
+    """The tokens of some documents.
+
+    An n-gram belongs to the document in which it starts. So where no boundary ends a document,
+    the next few tokens follow it here, and are not `owned`.
+    """
+
+    label: Any
+    stream: Stream
+    owned: Flags | None = None  # None: all
+    book_ids: Ints | None = None  # for each token, in a sample of chosen documents
+
+    def closed(self) -> Stream:
+        """With boundaries in place of the tokens that are not its own."""
+        return self.stream if self.owned is None else self.stream * self.owned
 
 
 @dataclass(frozen=True)
 class Streams:
     words: list[str]  # id i is `words[i - 1]`
-    by_book: dict[str, Stream]  # in the order of their names
+    samples: list[Sample]
 
     @cached_property
     def spans(self) -> Spans:
@@ -26,20 +46,74 @@ class Streams:
     def speller(self) -> Speller:
         return Speller(self.spans, np.arange(1, len(self.words) + 1))
 
-    def joined(self) -> Stream:
-        return join_streams(list(self.by_book.values()))
+    def as_unit(self, sample: Sample, unit: str) -> Sample:
+        if unit == "word":
+            return sample
+        owned = sample.owned
+        if owned is not None:
+            owned = np.repeat(owned, self.speller.lengths.take(sample.stream))
+        return Sample(sample.label, self.speller.spell(sample.stream), owned)
 
-    def as_unit(self, stream: Stream, unit: str) -> Stream:
-        return stream if unit == "word" else self.speller.spell(stream)
+    def size(self, sample: Sample, unit: str) -> int:
+        stream = sample.closed()
+        if unit == "word":
+            return int(np.count_nonzero(stream))
+        return int(self.speller.lengths.take(stream[stream != BOUNDARY]).sum())
 
 
-def load_streams(connection: Connection, names: Sequence[str] | None) -> Streams:
-    chosen = books.find_books(connection, names)
-    ids, words = read_spellings(
-        connection, book_ids=[book.id for book in chosen] if names else None
-    )
+def load_streams(connection: Connection, selection: Selection, by_book: bool = False) -> Streams:
+    samples = read_samples(connection, selection, by_book)
+    if selection.groups is None:
+        book_ids = None if selection.is_everything else [book.id for book in selection.books]
+        ids, words = read_spellings(connection, book_ids=book_ids)
+    else:
+        ids, words = spellings_in(connection, [sample.stream for sample in samples])
     numbers = np.zeros(ids.max(initial=0) + 1, np.uint32)
     numbers[ids] = np.arange(1, len(ids) + 1)
-    return Streams(
-        words, {book.name: numbers.take(books.read_stream(connection, book.id)) for book in chosen}
-    )
+    return Streams(words, [s._replace(stream=numbers.take(s.stream)) for s in samples])
+
+
+def read_samples(
+    connection: Connection, selection: Selection, by_book: bool = False
+) -> list[Sample]:
+    """One for each group or book, or one in all, with the store's own word ids."""
+    if selection.groups is None:
+        streams: dict[str | None, list[Stream]] = {} if by_book else {None: []}
+        for book, key in parts.find_parts(connection, selection.books):
+            streams.setdefault(book.name if by_book else None, []).append(
+                parts.read_stream(connection, key)
+            )
+        return [Sample(label, join_streams(streams.pop(label))) for label in list(streams)]
+    groups = list(selection.groups.values())
+    ids = np.concatenate(groups)
+    order = np.argsort(ids, kind="stable")
+    starts, ends, book_ids = np.zeros((3, len(ids)), np.int64)
+    pieces, size = [], 0
+    for excerpt in excerpts(connection, selection._replace(groups={None: ids[order]})):
+        stream = parts.read_stream(connection, excerpt.key)
+        edges = size + np.append(excerpt.positions, len(stream))
+        at = order[excerpt.found]
+        starts[at], ends[at] = edges[excerpt.indexes], edges[excerpt.indexes + 1]
+        book_ids[at] = excerpt.book.id
+        pieces.append(stream)
+        size += len(stream)
+    whole, cuts = join_streams(pieces), np.cumsum([len(group) for group in groups])[:-1]
+    spans = zip(*(np.split(column, cuts) for column in (starts, ends, book_ids)), strict=True)
+    return [
+        _sample(label, whole, *span) for label, span in zip(selection.groups, spans, strict=True)
+    ]
+
+
+def _sample(label: Any, whole: Stream, starts: Ints, ends: Ints, book_ids: Ints) -> Sample:
+    order = np.flatnonzero(ends > starts)
+    order = order[np.argsort(starts[order])]  # by the books' names, whatever their ids
+    starts, ends, book_ids = starts[order], ends[order], book_ids[order]
+    is_open = whole[ends - 1] != BOUNDARY
+    is_open[:-1] &= ends[:-1] != starts[1:]
+    lengths = ends - starts + limits.ORDER * is_open
+    places = ranges(starts, lengths)
+    stream, owned = whole.take(places, mode="clip"), None
+    if is_open.any():
+        stream[lengths.cumsum()[is_open] - 1] = BOUNDARY
+        owned = places < np.repeat(ends, lengths)
+    return Sample(label, stream, owned, np.repeat(book_ids.astype(np.int32), lengths))

@@ -9,14 +9,15 @@ from typing import NamedTuple
 import numpy as np
 from sqlalchemy import Connection
 
-from zhdb.base.arrays import Flags, Ints, positions_in
-from zhdb.query.streams import load_streams
+from zhdb.base.arrays import Flags, Ints, join_streams
+from zhdb.query import spread
+from zhdb.query.streams import Sample, Streams, load_streams
 from zhdb.query.terms import as_counted
 from zhdb.rows import Ngram
-from zhdb.stats.association import deviation_of_proportions
 from zhdb.stats.ngrams import STORED_ORDERS, number_grams
-from zhdb.store import books, counts, frequencies
-from zhdb.store.vocabulary import find_ids, spell_ids
+from zhdb.store import counts
+from zhdb.store.selection import Selection
+from zhdb.store.vocabulary import spell_ids
 
 _ROWS_PER_STEP = 4096  # n-grams whose text is made at a time
 _WIDENING = 16  # how much further down the ranks to look, when a filter leaves too few
@@ -43,19 +44,37 @@ def top(
     unit: str,
     n: int,
     limit: int | None,
-    names: Sequence[str] | None,
+    selection: Selection,
     wanted: TokenFilter,
 ) -> list[Ngram]:
-    if names is None and n in STORED_ORDERS:
+    if selection.is_everything and n in STORED_ORDERS:
         ranked = _top_of_tables(connection, unit, n, limit, wanted)
-        total = counts.read_histogram(connection, unit, n).tokens
+        found = [
+            (
+                Sample(None, join_streams([])),
+                ranked,
+                counts.read_histogram(connection, unit, n).tokens,
+            )
+        ]
     else:
-        ranked, total = _top_of_streams(connection, unit, n, limit, names, wanted)
-    rows = [(ngram, count, count / total * 1e6) for ngram, count in ranked]
-    if (unit, n) != ("word", 1):
-        return [Ngram(*row) for row in rows]
-    spread = _spread(connection, [word for word, _ in ranked], books.find_books(connection, names))
-    return [Ngram(*row, *more) for row, more in zip(rows, spread, strict=True)]
+        streams = load_streams(connection, selection)
+        found = [(s, *_top_of_sample(streams, s, unit, n, limit, wanted)) for s in streams.samples]
+    are_words, numbers = (unit, n) == ("word", 1), {}
+    if are_words and selection.groups is not None:
+        numbers = {word: number for number, word in enumerate(streams.words, 1)}
+    rows = []
+    for sample, ranked, total in found:
+        words = [word for word, _ in ranked]
+        spreads: Sequence[tuple[int | None, float | None]] = [(None, None)] * len(words)
+        if are_words and words and sample.book_ids is None:
+            spreads = spread.in_books(connection, words, selection.books)
+        elif are_words and words:
+            spreads = spread.in_sample(sample, np.array([numbers[word] for word in words]))
+        rows += [
+            Ngram(ngram, count, count / total * 1e6, *more, sample.label)
+            for (ngram, count), more in zip(ranked, spreads, strict=True)
+        ]
+    return rows
 
 
 def _top_of_tables(
@@ -74,17 +93,11 @@ def _top_of_tables(
         rank, tried = _WIDENING * rank, lowest
 
 
-def _top_of_streams(
-    connection: Connection,
-    unit: str,
-    n: int,
-    limit: int | None,
-    names: Sequence[str] | None,
-    wanted: TokenFilter,
+def _top_of_sample(
+    streams: Streams, sample: Sample, unit: str, n: int, limit: int | None, wanted: TokenFilter
 ) -> tuple[Ranked, int]:
-    streams = load_streams(connection, names)
-    stream = streams.as_unit(streams.joined(), unit)
-    for grams in number_grams(stream, n):
+    _, stream, owned, _ = streams.as_unit(sample, unit)
+    for grams in number_grams(stream, n, owned=owned):
         starts, found = grams.starts[grams.heads], grams.counts
     total = int(found.sum())
     if limit and limit < len(found) and wanted == TokenFilter():
@@ -151,19 +164,3 @@ def _in_rank_order(kept: Ints, found: Ints, tokens: list[Ints]) -> Iterator[Ints
         tied = kept[start : (start := int(np.searchsorted(descending, last, "right")))]
         tied = tied[np.lexsort([*(place[tied] for place in reversed(tokens)), -found[tied]])]
         yield from np.split(tied, range(_ROWS_PER_STEP, len(tied), _ROWS_PER_STEP))
-
-
-def _spread(
-    connection: Connection, words: list[str], chosen: list[books.Stored]
-) -> list[tuple[int, float]]:
-    """For each word, how many of the books use it, and its dispersion over them."""
-    if not words:
-        return []
-    ids = find_ids(connection, words)
-    sizes = np.zeros(max(book.id for book in chosen) + 1)
-    sizes[[book.id for book in chosen]] = [book.words for book in chosen]
-    word_ids, book_ids, found = frequencies.counts_by_book(connection, ids, [b.id for b in chosen])
-    by_size = np.lexsort((found, sizes[book_ids]))  # so that sums do not depend on the books' ids
-    indexes, shares = positions_in(ids, word_ids[by_size]), sizes[book_ids[by_size]] / sizes.sum()
-    dispersions = deviation_of_proportions(indexes, found[by_size], shares, len(ids))
-    return list(zip(np.bincount(indexes).tolist(), dispersions.tolist(), strict=True))

@@ -8,6 +8,7 @@ import numpy as np
 
 from zhdb.base.arrays import (
     BOUNDARY,
+    Flags,
     Ints,
     Stream,
     pack_fields,
@@ -131,11 +132,17 @@ class Grams(NamedTuple):
         return np.diff(self.heads[run_heads(self.contexts)], append=len(self.starts))
 
 
-def number_grams(stream: Stream, max_order: int, from_boundary: bool = False) -> Iterator[Grams]:
-    """Orders 1 to `max_order`. With `from_boundary`, an n-gram may start with the boundary."""
+def number_grams(
+    stream: Stream, max_order: int, from_boundary: bool = False, owned: Flags | None = None
+) -> Iterator[Grams]:
+    """Orders 1 to `max_order`. With `from_boundary`, an n-gram may start with the boundary.
+
+    With `owned`, only the n-grams that start at those tokens.
+    """
     bits = int(stream.max(initial=0)).bit_length()
     positions: type = np.int32 if len(stream) < 2**31 else np.int64
     starts: Ints = np.arange(max(len(stream) - 1, 0), dtype=positions)
+    starts = starts if owned is None else starts[owned[:-1]]
     numbers: Ints = np.zeros(len(starts), np.int32)
     for n in range(1, max_order + 1):
         tokens = stream[n - 1 :].take(starts)

@@ -183,4 +183,5 @@ def clear(connection: Connection) -> None:
     for table in (*counted, *SPELLINGS.values(), *derived):
         connection.execute(delete(table))
     stored = select(schema.books.c.id)
-    connection.execute(delete(schema.texts).where(schema.texts.c.book_id.not_in(stored)))
+    for table in (schema.texts, schema.documents):
+        connection.execute(delete(table).where(table.c.book_id.not_in(stored)))

@@ -1,7 +1,7 @@
 """Comparing what is stored with what should be, for `check`."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 from sqlalchemy import Connection, Table, func, select
@@ -10,7 +10,8 @@ from zhdb.base.arrays import Ints
 from zhdb.base.progress import Progress
 from zhdb.stats.entropy import histogram
 from zhdb.stats.ngrams import STORED_ORDERS, Change
-from zhdb.store import books, counts, schema
+from zhdb.store import books, counts, documents, parts, schema
+from zhdb.store.parts import Key
 from zhdb.store.schema import COUNTS, SPELLINGS, VIEWS
 from zhdb.store.vocabulary import read_spellings
 from zhdb.text.tokenized import Tokenized
@@ -22,7 +23,13 @@ def file_problems(connection: Connection) -> list[str]:
 
 
 def table_problems(connection: Connection) -> Iterator[str]:
-    for table in (schema.texts, schema.streams, schema.learned_words, schema.book_words):
+    for table in (
+        schema.texts,
+        schema.documents,
+        schema.streams,
+        schema.learned_words,
+        schema.book_words,
+    ):
         strays = select(table.c.book_id).where(table.c.book_id.not_in(select(schema.books.c.id)))
         if connection.execute(strays.limit(1)).first():
             yield f"The table {table.name} has rows of a book that is not stored."
@@ -30,17 +37,35 @@ def table_problems(connection: Connection) -> Iterator[str]:
     yield from (f"The view {name} is missing." for name in VIEWS if name not in present)
 
 
-def holds_tokens(connection: Connection, book: books.Stored, expected: Tokenized) -> bool:
-    reflowed = expected.reflowed or books.read_text(connection, book.id)
-    word_counts = list(books.read_word_counts(connection, [book.id]))
+def holds_tokens(
+    connection: Connection, book: books.Stored, expected: Mapping[Key, Tokenized]
+) -> bool:
+    whole = list(expected.values())
+    if not whole:
+        return False
+    ids, indexes = np.unique(np.concatenate([part.ids for part in whole]), return_inverse=True)
+    word_counts = np.bincount(indexes, np.concatenate([part.counts for part in whole]))
+    sizes = [
+        [key.part + np.arange(len(part.places.chars)), part.places.chars, part.places.words]
+        for key, part in expected.items()
+    ]
     return (
-        (book.chars, book.words) == (expected.chars, expected.words)
-        and np.array_equal(books.read_stream(connection, book.id), expected.stream)
-        and books.read_marks(connection, book.id) == expected.marks
-        and books.read_learned(connection, book.id) == expected.learned
-        and books.read_reflowed(connection, book.id) == reflowed
-        and books.read_simplified(connection, book.id) == expected.simplified
-        and _same_rows(word_counts, [expected.ids, expected.counts])
+        (book.chars, book.words) == (sum(p.chars for p in whole), sum(p.words for p in whole))
+        and all(_holds_part(connection, key, part) for key, part in expected.items())
+        and _same_rows(list(books.read_word_counts(connection, [book.id])), [ids, word_counts])
+        and _same_rows(documents.read_sizes(connection, book.id), list(np.hstack(sizes)))
+    )
+
+
+def _holds_part(connection: Connection, key: Key, expected: Tokenized) -> bool:
+    reflowed = expected.reflowed or parts.read_text(connection, key)
+    return (
+        np.array_equal(parts.read_stream(connection, key), expected.stream)
+        and parts.read_marks(connection, key) == expected.marks
+        and parts.read_learned(connection, key) == expected.learned
+        and parts.read_reflowed(connection, key) == reflowed
+        and parts.read_simplified(connection, key) == expected.simplified
+        and np.array_equal(parts.read_places(connection, key), expected.places[:2])
     )
 
 

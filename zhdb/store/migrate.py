@@ -23,6 +23,9 @@ def known_revisions() -> list[str]:
 def upgrade(connection: Connection) -> None:
     from alembic import command, config
 
+    from zhdb.store.old_books import divide_old_books
+
     options = config.Config(attributes={"connection": connection})
     options.set_main_option("script_location", str(FOLDER).replace("%", "%%"))
     command.upgrade(options, "head")
+    divide_old_books(connection)

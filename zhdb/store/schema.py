@@ -82,12 +82,31 @@ books = Table(
     Column("damaged", Integer, nullable=False),
     Column("chars", Integer, nullable=False),
     Column("words", Integer, nullable=False),
+    Column("kind", Text, nullable=False, server_default="text"),
+    Column("chapter_pattern", Text),  # --chapters
+    Column("fields", Text, nullable=False, server_default="{}"),  # its own, as JSON
+    Column("columns", JSON, nullable=False, server_default="[]"),  # its records' field names
 )
 
+documents = Table(
+    "stored_documents",
+    metadata,
+    Column("book_id", Integer, primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("chars", Integer, nullable=False, server_default="0"),
+    Column("words", Integer, nullable=False, server_default="0"),
+    Column("title", Text),
+    Column("fields", Text, nullable=False, server_default="{}"),
+    sqlite_with_rowid=False,
+)
+
+# A book is kept in parts, each known by the number of its first document.
 texts = Table(
     "book_texts",
     metadata,
     Column("book_id", Integer, primary_key=True),
+    Column("part", Integer, primary_key=True),
+    Column("chapters", JSON, nullable=False, server_default="[0]"),  # `Part.chapters`
     Column("text", Text, nullable=False),
 )
 
@@ -95,9 +114,11 @@ streams = Table(
     "book_streams",
     metadata,
     Column("book_id", Integer, primary_key=True),
-    Column("reflowed", Text),  # the text without its hard wraps, if it had any
-    Column("marks", LargeBinary, nullable=False),  # two bitmaps over it: word starts, word ends
+    Column("part", Integer, primary_key=True),
+    Column("places", LargeBinary),  # `Places.offsets`, then `positions`; little-endian int32
     Column("stream", LargeBinary, nullable=False),  # vocabulary ids, little-endian uint32
+    Column("marks", LargeBinary, nullable=False),  # two bitmaps over the text: word starts, ends
+    Column("reflowed", Text),  # the text without its hard wraps, if it had any
     Column("simplified", Text),  # the text as counted, under --script simplified
     Column("sketch", LargeBinary),  # see `stats.repeats.sketch`; little-endian int64
 )
@@ -107,6 +128,7 @@ learned_words = Table(
     metadata,
     Column("word", Text, primary_key=True),
     Column("book_id", Integer, primary_key=True, index=True),
+    Column("part", Integer, primary_key=True),
     Column("is_found", Boolean, nullable=False),  # `Learned.is_new`
     sqlite_with_rowid=False,
 )
@@ -216,7 +238,21 @@ dictionary_view = table(
 book_words_view = table(
     "book_words", column("book", Text), column("word", Text), column("count", Integer)
 )
+documents_view = table(
+    "documents",
+    column("book", Text),
+    column("number", Integer),
+    column("title", Text),
+    *(column(name, Integer) for name in ("chars", "words")),
+    column("fields", Text),
+)
 VIEWS = {
     view.name: view
-    for view in (books_view, dictionary_view, book_words_view, *(c.view for c in COUNTS.values()))
+    for view in (
+        books_view,
+        documents_view,
+        dictionary_view,
+        book_words_view,
+        *(c.view for c in COUNTS.values()),
+    )
 }

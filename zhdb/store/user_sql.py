@@ -3,7 +3,7 @@
 import math
 import sqlite3
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -38,9 +38,20 @@ def _authorize(action: int, first: str | None, second: str | None, *_: object) -
     return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY
 
 
+def _explain(problem: str) -> str:
+    return (
+        f"The query failed: {problem}. zhdb runs one read-only statement, "
+        f"on these views: {', '.join(VIEWS)}."
+    )
+
+
 @contextmanager
 def run_query(
-    connection: Connection, query: str, parameters: Parameters, timeout: float | None = None
+    connection: Connection,
+    query: str,
+    parameters: Parameters,
+    timeout: float | None = None,
+    explain: Callable[[str], str] = _explain,
 ) -> Iterator[Result]:
     deadline = math.inf if timeout is None else time.monotonic() + timeout
     database = driver(connection)
@@ -59,10 +70,7 @@ def run_query(
             if time.monotonic() > deadline:
                 raise BusyError(f"The query was stopped after {timeout:g} s.") from None
             raise KeyboardInterrupt from None
-        raise BadRequestError(
-            f"The query failed: {str(error).rstrip('.')}. zhdb runs one read-only statement, "
-            f"on these views: {', '.join(VIEWS)}."
-        ) from None
+        raise BadRequestError(explain(str(error).rstrip("."))) from None
     finally:
         cursor.close()
         database.set_authorizer(None)

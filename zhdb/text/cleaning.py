@@ -23,6 +23,7 @@ from zhdb.text.characters import (
     to_points,
     to_text,
 )
+from zhdb.text.documents import END, Kind
 from zhdb.text.script import simplify
 from zhdb.text.spacing import close_spaces
 from zhdb.text.spans import Spans
@@ -52,10 +53,10 @@ class Cleaned:
     audit: Audit
 
 
-def clean(text: str, settings: Settings) -> Cleaned:
+def clean(text: str, settings: Settings, kind: Kind = "text") -> Cleaned:
     reflowed, joined_lines, closed_spaces = _visible(text), 0, 0
     if not settings.is_presegmented:
-        unwrapped = unwrap(reflowed)
+        unwrapped = reflowed if kind == "records" else unwrap(reflowed)
         joined_lines = (
             _count_lines(reflowed) - _count_lines(unwrapped) if unwrapped is not reflowed else 0
         )
@@ -66,10 +67,13 @@ def clean(text: str, settings: Settings) -> Cleaned:
     points = to_points(simplified) if simplified else points
     is_ignored, matched = _matches(settings.ignore, forms, len(points))
     point_kinds = kinds().take(points)
+    ends = np.flatnonzero(points == ord(END)) if kind != "text" else np.zeros(0, np.int64)
     points[is_ignored] = ord("\n")
+    points[ends] = ord("\n")
     kept = np.ones(len(points), np.bool_)
     if settings.boundary == "none":
         is_classic = (points >= _CLASSIC_FIRST) & (points <= _CLASSIC_LAST)
+        is_classic[ends] = True  # a line break, so that no word spans two documents
         if settings.is_presegmented:
             points[~is_classic] = ord(" ")
         else:
@@ -113,10 +117,12 @@ def clause_ends(tokens: Spans, is_word: Flags, settings: Settings) -> Flags:
     words = np.flatnonzero(is_word)
     ends = np.zeros(len(words), np.bool_)
     ends[-1:] = True
-    if settings.boundary == "none":
-        return ends
     gaps = np.flatnonzero(np.diff(words) > 1)
     before, after = words[gaps], words[gaps + 1]
+    if settings.boundary == "none":  # the only line breaks left are those between documents
+        breaks = np.flatnonzero(tokens.points == ord("\n"))
+        ends[gaps] = np.diff(np.searchsorted(breaks, tokens.starts[[before, after]]), axis=0)[0] > 0
+        return ends
     others = np.flatnonzero(~is_word)
     stops = others[kinds()[tokens[others].firsts] != SPACE]
     ends[gaps] = np.searchsorted(stops, after) > np.searchsorted(stops, before)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from zhdb.base.arrays import BOUNDARY, Flags, Ints, Stream
+from zhdb.text.documents import Places
 from zhdb.text.spans import Spans
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ class Learned(NamedTuple):
 
 
 class Tokenized(NamedTuple):
-    """What a book's text becomes under the store's dictionary and settings."""
+    """What a part of a book becomes under the store's dictionary and settings."""
 
     reflowed: str | None  # the text without its hard wraps, if it had any
     simplified: str | None  # that text as it is counted, if that is in another script
@@ -27,9 +28,13 @@ class Tokenized(NamedTuple):
     stream: Stream
     ids: Ints  # of the distinct words in the stream
     counts: Ints  # for each of those
-    chars: int
+    places: Places
     learned: set[Learned]
     sketch: Ints  # a sample of its passages, to notice another copy by
+
+    @property
+    def chars(self) -> int:
+        return int(self.places.chars.sum())
 
     @property
     def words(self) -> int:

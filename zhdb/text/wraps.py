@@ -16,9 +16,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from zhdb.base.arrays import Flags, Floats, Ints, ranges, run_heads
-from zhdb.text.chapters import CHINESE_HEADING
 from zhdb.text.characters import DIGIT, HAN, LETTER, NEWLINE, SPACE, among, kinds, to_points
 from zhdb.text.continuity import PAUSES, Continuity
+from zhdb.text.headings import CHINESE_HEADING
 
 _NARROWEST_CHARS = 16  # a couplet of seven-character lines takes 15
 _WIDEST_CHARS = 200

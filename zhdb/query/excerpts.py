@@ -1,0 +1,78 @@
+"""The chosen documents, a part of a book at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from sqlalchemy import Connection
+
+from zhdb.base.arrays import Flags, Ints, ranges
+from zhdb.store import books, parts
+from zhdb.store.documents import NUMBER_BITS
+from zhdb.store.selection import Selection
+from zhdb.text.characters import to_points, to_text
+
+
+@dataclass
+class Excerpt:
+    connection: Connection
+    book: books.Stored
+    key: parts.Key
+    ids: Ints | None  # of every chosen document, sorted. None: all
+
+    @cached_property
+    def _places(self) -> tuple[Ints, Ints]:
+        return parts.read_places(self.connection, self.key)
+
+    @property
+    def offsets(self) -> Ints:
+        return self._places[0]
+
+    @property
+    def positions(self) -> Ints:
+        return self._places[1]
+
+    @property
+    def first_id(self) -> int:
+        return self.book.id << NUMBER_BITS | self.key.part
+
+    @cached_property
+    def found(self) -> slice:
+        """Which of `ids` are in this part."""
+        limits = [self.first_id, self.first_id + len(self.offsets)]
+        return slice(*np.searchsorted(() if self.ids is None else self.ids, limits).tolist())
+
+    @property
+    def indexes(self) -> Ints:
+        """Which of this part's documents are chosen."""
+        return (
+            np.arange(len(self.offsets))
+            if self.ids is None
+            else self.ids[self.found] - self.first_id
+        )
+
+    def holds(self, starts: Ints, places: Ints) -> Flags:
+        """Which `places` are in chosen documents. `starts` is `offsets` or `positions`."""
+        is_chosen = np.zeros(len(starts), np.bool_)
+        is_chosen[self.indexes] = True
+        return is_chosen[np.searchsorted(starts, places, "right") - 1]
+
+    def cut(self, text: str) -> tuple[str, Ints | None]:
+        """The chosen documents of the mended text, and where each character stood, if it moved."""
+        if self.ids is None or len(self.indexes) == len(self.offsets):
+            return text, None
+        edges = np.append(self.offsets, len(text))
+        places = ranges(edges[self.indexes], np.diff(edges)[self.indexes])
+        return to_text(to_points(text).take(places)), places
+
+
+def excerpts(connection: Connection, selection: Selection) -> Iterator[Excerpt]:
+    ids, chosen = selection.ids, selection.books
+    if ids is not None:
+        used = set(np.unique(ids >> NUMBER_BITS).tolist())
+        chosen = [book for book in chosen if book.id in used]
+    for book, key in parts.find_parts(connection, chosen):
+        excerpt = Excerpt(connection, book, key, ids)
+        if ids is None or len(excerpt.indexes):
+            yield excerpt

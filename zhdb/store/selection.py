@@ -1,0 +1,130 @@
+"""Choosing and grouping documents by SQL expressions over their fields."""
+
+import difflib
+import re
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from sqlalchemy import Connection
+
+from zhdb.base import limits
+from zhdb.base.arrays import Ints
+from zhdb.errors import BadRequestError, NotFoundError, TooLargeError
+from zhdb.parameters import BUILT_IN_FIELDS
+from zhdb.store import books, schema
+from zhdb.store.bulk import parse_integers
+from zhdb.store.documents import NUMBER_BITS, field_names
+from zhdb.store.user_sql import run_query
+
+_ID = '"document\tid"'  # no field's name has a tab
+_VALUES_SHOWN = 4
+
+
+class Selection(NamedTuple):
+    books: list[books.Stored]
+    is_everything: bool = False
+    groups: dict[Any, Ints] | None = None  # sorted document ids by label. None: the whole books
+
+    @property
+    def ids(self) -> Ints | None:
+        """Those of a selection that is not grouped."""
+        return None if self.groups is None else self.groups[None]
+
+
+def select(
+    connection: Connection,
+    names: Sequence[str] | None = None,
+    where: str | None = None,
+    by: str | None = None,
+    option: str = "--where",
+) -> Selection:
+    chosen = books.find_books(connection, names)
+    if where is None and by is None:
+        return Selection(chosen, names is None)
+    table = _Table(connection, chosen)
+    for flag, expression in ((option, where), ("--by", by)):
+        if expression is not None:
+            table.check(flag, expression)
+    grouping = f"GROUP BY 1 ORDER BY 1 LIMIT {limits.GROUPS + 1}" if by else ""
+    rows = table.rows(f"(\n{by or 'NULL'}\n), group_concat({_ID})", where or "1", grouping)
+    if len(rows) > limits.GROUPS:
+        raise TooLargeError(f"--by makes more than the limit of {limits.GROUPS:,} groups.")
+    if not rows or rows[0][1] is None:
+        raise NotFoundError(table.why_empty(option, where))
+    return Selection(chosen, False, {label: np.sort(parse_integers(ids)) for label, ids in rows})
+
+
+class _Table:
+    """The documents of some books, with a column for each field."""
+
+    def __init__(self, connection: Connection, chosen: list[books.Stored]) -> None:
+        self._connection = connection
+        values: dict[str, list[str]] = {}  # SQL knows no difference between Cat and cat
+        self._fields = list(BUILT_IN_FIELDS)
+        for owner, names in zip("db", field_names(connection), strict=True):
+            for name in names:
+                self._fields += [] if name.lower() in values else [name]
+                path = f'$."{name}"'.replace("'", "''")
+                values.setdefault(name.lower(), []).append(
+                    f"json_extract({owner}.fields, '{path}')"
+                )
+        columns = "".join(
+            f', coalesce({", ".join(values[name.lower()])}, NULL) AS "{name}"'
+            for name in self._fields[len(BUILT_IN_FIELDS) :]
+        )
+        self._source = (
+            f"SELECT d.book_id << {NUMBER_BITS} | d.number AS {_ID}, b.name AS book, "
+            f"d.number AS number, d.title AS title, d.chars AS chars, d.words AS words{columns} "
+            f"FROM {schema.books.name} b CROSS JOIN {schema.documents.name} d ON d.book_id = b.id "
+            f"WHERE b.id IN ({','.join(str(book.id) for book in chosen)})"
+        )
+
+    def rows(
+        self, columns: str, where: str, rest: str = "", option: str = "The expression"
+    ) -> list[tuple[Any, ...]]:
+        query = f"SELECT {columns} FROM ({self._source}) WHERE (\n{where}\n) {rest}"
+        explain = partial(self._explain, option, where)
+        with run_query(self._connection, query, (), explain=explain) as result:
+            return list(result.rows)
+
+    def check(self, option: str, expression: str) -> None:
+        """In a WHERE clause, so that an aggregate is refused too."""
+        if not expression.strip():
+            raise BadRequestError(f"{option} is empty. {self._listing()}")
+        self.rows("1", expression, "LIMIT 0", option)
+        self.rows("1", f"CASE WHEN {expression}\nTHEN 1 END", "LIMIT 0", option)  # no stray )
+
+    def _listing(self) -> str:
+        return f"The fields are: {', '.join(self._fields)}."
+
+    def _explain(self, option: str, expression: str, problem: str) -> str:
+        if not problem.startswith("no such column: "):
+            return (
+                f"{option} takes one SQL expression, such as \"number > 80 AND book = '红楼梦'\", "
+                f"and this one failed: {problem}. Put text in 'single quotes', and a field that "
+                f'has a space or is an SQL keyword in "double quotes". {self._listing()}'
+            )
+        word = problem.removeprefix("no such column: ")
+        if re.search(rf"(?i)(?:[=<>,]|\b(?:LIKE|GLOB|IS|IN\s*\())\s*{re.escape(word)}", expression):
+            return (
+                f"In {option}, {word} is not a field. If it is a value, put it in plain single "
+                f"quotes: '{word.strip('‘’“”')}'. {self._listing()}"
+            )
+        nearest = difflib.get_close_matches(word, self._fields, 1)
+        hint = f"Did you mean {nearest[0]}? " if nearest else ""
+        return f"There is no field '{word}'. {hint}{self._listing()}"
+
+    def why_empty(self, option: str, where: str | None) -> str:
+        if where is None:
+            return "There are no documents to group. Add some with `zhdb ingest`."
+        said = [f'No document matches {option} "{where}".']
+        for name in self._fields:
+            if re.search(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", where):
+                field = f'"{name}"'
+                ranked = f"GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT {_VALUES_SHOWN}"
+                rows = self.rows(f"quote({field})", f"{field} IS NOT NULL", ranked)
+                values = ", ".join(value[:40] for (value,) in rows)
+                said.append(f"Values of {name} include {values}." if rows else f"None has {name}.")
+        return " ".join([*said, "`zhdb documents` lists them."])
