@@ -1,5 +1,9 @@
 """Inputs of other sizes and shapes, all made from the corpus under test."""
 
+import csv
+import itertools
+import re
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -58,3 +62,14 @@ def in_latin_letters(files: list[Path], folder: Path) -> Path:
             " ".join(rjieba.cut(read(file))).translate(spelling), "utf-8"
         )
     return folder
+
+
+def as_records(files: Sequence[Path], count: int, path: Path) -> Path:
+    """Sentences of the novels as a CSV with a `shelf` from 0 to 99, and as a .txt beside it."""
+    sentences = [s for file in files for s in re.findall(r"[^\s。]{8,60}。", read(file))]
+    texts = list(itertools.islice(itertools.cycle(sentences), count))
+    with path.open("w", encoding="utf-8", newline="") as table:
+        rows = ((n % 100, n % 2, text) for n, text in enumerate(texts))
+        csv.writer(table).writerows(itertools.chain([("shelf", "label", "text")], rows))
+    path.with_suffix(".txt").write_text("\n".join(texts), "utf-8")
+    return path

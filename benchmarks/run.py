@@ -22,7 +22,7 @@ from zhdb import Corpus
 
 PYTHON = sys.executable
 PEERS = [PYTHON, Path(__file__).with_name("peers.py")]
-PARTS = ("ingest", "segment", "questions", "edits", "scale", "commands", "shapes")
+PARTS = ("ingest", "segment", "questions", "edits", "scale", "commands", "shapes", "documents")
 
 
 def zhdb(store: Path, *arguments: object, starting_from: Path | None = None) -> Job:
@@ -215,6 +215,30 @@ class Benchmark:
             "Latin letters": inputs.in_latin_letters(self.files, self.work / "latin"),
         }
         alternate({f"ingest {name}": self.ingesting(path) for name, path in shapes.items()}, 1)
+
+    def documents(self) -> None:
+        table = inputs.as_records(self.files, 100_000, self.work / "short.csv")
+        small = inputs.shred(self.files, 5000, self.work / "pieces")
+        jobs = {
+            "100,000 records": self.ingesting(table),
+            "as one book": self.ingesting(table.with_suffix(".txt")),
+            "5,000 files joined": zhdb(
+                self.scratch, "ingest", small, "--name", "all", starting_from=self.empty
+            ),
+            "5,000 books": self.ingesting(small),
+            "the novels": self.ingesting(self.corpus),
+        }
+        timings = alternate(jobs, self.repeats)
+        compare(timings, "100,000 records", "as one book", 2)
+        for name in ("5,000 files joined", "5,000 books"):
+            compare(timings, name, "the novels", 2)
+        million = inputs.as_records(self.files, 1_000_000, self.work / "million.csv")
+        alternate({"1,000,000 records": self.ingesting(million)}, 1)
+        asked = ("top", "keywords", "kwic 的")
+        jobs = {c: zhdb(self.scratch, *c.split(), "--where", "shelf = 7") for c in asked}
+        timings = alternate(jobs | {"books": zhdb(self.scratch, "books")}, 3 * self.repeats)
+        for name in asked:
+            compare(timings, name, "books", 3)
 
 
 def main() -> None:

@@ -35,6 +35,7 @@ _SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "big5hkscs"}
 _CREDIBLE = {16: 0.015, 64: 0.035, math.inf: 0.05}  # up to so many bytes beyond ASCII
 _CERTAIN = 0.3
 _COMPARED_BYTES = 1 << 16
+_ASCII = bytes(range(128))
 _NEUTRAL = {*map(chr, range(1, 128)), "\ufeff"}
 
 # A stray byte can turn its neighbours into other characters, so they count as damaged too. In GBK
@@ -139,7 +140,7 @@ def encoding_of(data: bytes, named: str | None) -> str:
     kind, detected = found["mime_type"] or "text/plain", found["encoding"]
     if not kind.startswith("text/") and kind != "application/octet-stream":
         raise BadRequestError(f"it is not text but {kind}; save it as plain text")
-    size = sum(byte > 127 for byte in sample[:4096])
+    size = len(sample[:4096].translate(None, _ASCII))
     least = next(least for most, least in _CREDIBLE.items() if size <= most)
     if detected in _NEIGHBOURS or (named and size <= min(_CREDIBLE)):
         least = _CERTAIN

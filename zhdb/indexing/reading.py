@@ -14,7 +14,7 @@ from zhdb.text.documents import END, ENDINGS, Kind, Part
 
 Item = TypeVar("Item")
 
-_CHARS_PER_PART = 32_000_000  # of joined files: the longest novels still learn as a whole
+_CHARS_PER_PART = 5_000_000  # of joined files: more would teach no more names
 
 
 class Block(NamedTuple):
@@ -87,7 +87,7 @@ class TextReading(Reading):
         decoded = source.read(encoding)
         text, self.encoding, self.damaged, self.markup = decoded
         self.digest, self.is_blank = str(TextDigest().add(Part(text))), not text.strip()
-        self._kept = text if keep else None
+        self._kept, self.length = text if keep else None, len(text)
 
     def text(self) -> str:
         if self._kept is not None:
@@ -126,7 +126,9 @@ class FilesReading(Reading):
 
     def _blocks(self, documents: int) -> Iterator[Block]:
         files, first = ((stem, file.text()) for stem, file in islice(self._files, documents)), 1
-        for block in in_blocks(files, lambda file: len(file[1]), _CHARS_PER_PART):
+        total = sum(file.length for _, file in self._files)
+        even = total // (total // _CHARS_PER_PART + 1) + 1  # no part is left a scrap to learn from
+        for block in in_blocks(files, lambda file: len(file[1]), even):
             titles, texts = zip(*block, strict=True)
             yield Block(Part(joined(texts, self.kind), self.kind, first), titles)
             first += len(block)
