@@ -105,8 +105,9 @@ class Corpus:
         If any file is refused, the rest go in and `IngestError` is raised.
         """
         from zhdb.formats.fields import parse_fields
-        from zhdb.indexing.ingest import Options, ingest
+        from zhdb.indexing.ingest import ingest
         from zhdb.indexing.iterables import as_inputs
+        from zhdb.indexing.new_books import Options
 
         options = Options(
             encoding, name, replace, listed(include), text, chapters, parse_fields(meta)

@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from helpers import ALL_VIEWS, ROOT, dump, query, random_text
+from helpers import ALL_VIEWS, NGRAM_VIEWS, ROOT, dump, query, random_text
 from sqlalchemy import create_engine
 
 from zhdb import Corpus, ZhdbError
@@ -83,6 +83,22 @@ def test_every_released_format_opens_whole(script, write):
     assert corpus.segment("江湖夜雨") == ["江湖", "夜雨"]
     corpus.ingest(write("new.txt", "江湖夜雨"))
     assert corpus.top(2)[0].count == 3
+    assert corpus.check() == []
+
+
+def test_a_store_of_the_first_release_keeps_everything_and_gains_chapters():
+    corpus, views = Corpus("old.sqlite"), [*NGRAM_VIEWS, "books", "book_words", "dictionary"]
+    with closing(sqlite3.connect(corpus.path)) as connection:
+        connection.executescript((ROOT / "tests" / "data" / "edited_0001.sql").read_text("utf-8"))
+    before, text = dump(corpus, views), query(corpus, "SELECT text FROM book_texts")
+    documents = [(0, None, 2), (1, "第一回 江湖", 15), (2, "第二回 山水", 15)]
+    assert [(d.number, d.title, d.chars) for d in corpus.documents()] == documents
+    assert (dump(corpus, views), query(corpus, "SELECT text FROM book_texts")) == (before, text)
+    assert str(corpus.settings()).endswith("--script simplified --ignore '廣告'")
+    assert corpus.segment("沈青梧看山水") == ["沈青梧", "看", "山", "水"]
+    assert corpus.kwic("少年", where="number = 2").total == 1
+    corpus.rebuild()
+    assert [(d.number, d.title, d.chars) for d in corpus.documents()] == documents
     assert corpus.check() == []
 
 

@@ -1,12 +1,10 @@
 """Adding files: read them all, plan what becomes of each, and then store them."""
 
 import itertools
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
@@ -20,8 +18,9 @@ from zhdb.formats.records import is_table
 from zhdb.formats.sources import Source, find_sources, in_natural_order, storable
 from zhdb.indexing import audit
 from zhdb.indexing.analyse import Analyzer
+from zhdb.indexing.new_books import NO_TEXT, NewBook, Options, first_reading, save
 from zhdb.indexing.plan import Incoming, Step, plan
-from zhdb.indexing.reading import Block, FilesReading, Reading, TextReading, naming
+from zhdb.indexing.reading import Block
 from zhdb.indexing.record_reading import RecordsReading
 from zhdb.indexing.writer import NewStore, Writer, writing
 from zhdb.rows import Ingested, IngestError
@@ -35,46 +34,6 @@ from zhdb.text.tokenized import Analysis
 
 _BYTES_PER_TRANSACTION = 300 * limits.MIB  # the most work that an interruption can undo
 _NAMES_SHOWN = 3
-_NO_TEXT = "it has no countable text"
-
-
-class Options(NamedTuple):
-    encoding: str | None
-    name: str | None
-    replace: bool
-    include: Sequence[str] | None
-    text_column: str | None
-    chapters: str | None
-    fields: Mapping[str, Any]
-
-
-@dataclass
-class _Book:
-    """One file, or the files that --name joins."""
-
-    sources: list[Source]
-    reading: Reading
-    outcome: Ingested | None = None
-
-    @property
-    def label(self) -> str:
-        return _label(self.sources)
-
-    @property
-    def location(self) -> str | None:
-        first, *more = self.sources
-        return None if more or first.is_temporary else first.location
-
-    @property
-    def size(self) -> int:
-        return sum(source.size for source in self.sources)
-
-    def refuse(self, reason: str | None) -> None:
-        self.outcome = Ingested(self.label, "failed", reason=reason)
-
-
-def _label(sources: list[Source]) -> str:
-    return sources[0].label + (f" and {len(sources) - 1:,} more" if len(sources) > 1 else "")
 
 
 def ingest(
@@ -97,8 +56,8 @@ def ingest(
         groups = [in_natural_order({s.location or s: s for s in sources}.values())]
     _note_passed_over(passed_over, store, options)
     keep = sum(source.size for source in sources) <= _BYTES_PER_TRANSACTION
-    found = list(map_ahead(partial(_first_reading, options, keep), groups, lambda g: g[0].size))
-    files = [file for file in found if isinstance(file, _Book)]
+    found = list(map_ahead(partial(first_reading, options, keep), groups, lambda g: g[0].size))
+    files = [file for file in found if isinstance(file, NewBook)]
     matched: set[str] = set()
     # With nothing to store, as after a mistyped path, no store is created.
     while waiting := [file for file in files if file.outcome is None]:
@@ -106,7 +65,7 @@ def ingest(
             _require_settings(writer.state.settings, changes)
             _store_some(writer, waiting, options, len(files))
             matched |= writer.matched_patterns
-    outcomes = [o for file in found if (o := file.outcome if isinstance(file, _Book) else file)]
+    outcomes = [o for file in found if (o := file.outcome if isinstance(file, NewBook) else file)]
     if stored := {outcome.name or "" for outcome in outcomes if outcome.words}:
         audit.note_unmatched(writer.state.settings.ignore, matched)
         outcomes = _with_overlaps(store, outcomes, stored)
@@ -151,33 +110,7 @@ def _require_settings(stored: Settings, changes: SettingChanges) -> None:
         )
 
 
-def _first_reading(options: Options, keep: bool, sources: list[Source]) -> _Book | Ingested:
-    """Unless `keep`, a file is read again when its turn comes."""
-    reading: Reading
-    try:
-        tables = [s for s in sources if options.text_column or _is_table(s, sources)]
-        if tables and len(tables) < len(sources):
-            raise BadRequestError(f"--name cannot join text files with a table, {tables[0].label}")
-        if options.chapters is not None and (tables or len(sources) > 1):
-            raise BadRequestError("--chapters divides one text file, not records or joined files")
-        if tables:
-            reading = RecordsReading(sources, options.encoding, options.text_column)
-        elif len(sources) > 1:
-            reading = FilesReading(sources, options.encoding, keep)
-        else:
-            reading = TextReading(sources[0], options.encoding, keep)
-            if reading.markup and reading.is_blank and not sources[0].is_named:
-                return Ingested(_label(sources), "skipped", reason="it holds only markup")
-    except ZhdbError as error:
-        return Ingested(_label(sources), "failed", reason=str(error))
-    return _Book(sources, reading)
-
-
-def _is_table(source: Source, among: list[Source]) -> bool:
-    return naming(source, is_table, source) if len(among) > 1 else is_table(source)
-
-
-def _store_some(writer: Writer, waiting: list[_Book], options: Options, total: int) -> None:
+def _store_some(writer: Writer, waiting: list[NewBook], options: Options, total: int) -> None:
     """One transaction's worth. The plan covers the files of later ones too."""
     connection, analyzer = writer.connection, writer.analyzer()
     stored = books.read_digests(connection)
@@ -186,13 +119,13 @@ def _store_some(writer: Writer, waiting: list[_Book], options: Options, total: i
         may_overwrite = text.earlier and stored.get(text.digest) not in text.earlier
         blocks = file.reading.blocks("", None)
         if may_overwrite and not any(analyzer.has_words(block.part.text) for block in blocks):
-            file.refuse(_NO_TEXT)
+            file.refuse(NO_TEXT)
     pairs = [(file, text) for file, text in zip(waiting, incoming, strict=True) if not file.outcome]
     steps = plan([text for _, text in pairs], stored, options.replace)
     work = _first_batch(
         [(file, step) for (file, _), step in zip(pairs, steps, strict=True)], stored
     )
-    jobs: list[tuple[_Book, Step, str | None]] = []
+    jobs: list[tuple[NewBook, Step, str | None]] = []
     overwritten = {step.overwrites for step in steps}
     for file, step in work:
         pattern, twin = options.chapters, stored.get(file.reading.digest)
@@ -219,7 +152,7 @@ def _store_some(writer: Writer, waiting: list[_Book], options: Options, total: i
     )
     for index, analysed in itertools.groupby(results, lambda result: result[0]):
         file, step, pattern = jobs[index]
-        _store(writer, file, step, pattern, (result[1:] for result in analysed), options.name)
+        save(writer, file, step, pattern, (result[1:] for result in analysed), options.name)
         writer.progress("Segmenting", (total - len(waiting) + index + 1) / total)
     for file, step, _ in jobs:
         twins = [] if file.outcome else books.books_with(connection, "digest", file.reading.digest)
@@ -228,13 +161,13 @@ def _store_some(writer: Writer, waiting: list[_Book], options: Options, total: i
         elif twins:
             file.outcome = Ingested(file.label, "skipped", twins[0].name)
         elif not file.outcome:  # its twin in this run was refused, or it has no records
-            file.refuse(_NO_TEXT)
+            file.refuse(NO_TEXT)
         if options.fields and file.outcome and file.outcome.name:
             documents.set_book_fields(connection, file.outcome.name, options.fields)
 
 
 def _incoming(
-    connection: Connection, file: _Book, stored: Mapping[str, books.Stored], options: Options
+    connection: Connection, file: NewBook, stored: Mapping[str, books.Stored], options: Options
 ) -> Incoming:
     digest = file.reading.digest
     column, value = ("name", options.name) if options.name else ("path", file.location)
@@ -253,65 +186,14 @@ def _incoming(
 
 
 def _first_batch(
-    work: list[tuple[_Book, Step]], stored: Mapping[str, books.Stored]
-) -> list[tuple[_Book, Step]]:
+    work: list[tuple[NewBook, Step]], stored: Mapping[str, books.Stored]
+) -> list[tuple[NewBook, Step]]:
     """All of it, if a text moves from one book to another: a crash in between would lose it."""
     overwritten = {step.overwrites for _, step in work if step.overwrites}
     if any(stored.get(file.reading.digest) in overwritten for file, _ in work):
         return work
     sizes = itertools.accumulate(file.size for file, _ in work)
     return work[: max(1, sum(size <= _BYTES_PER_TRANSACTION for size in sizes))]
-
-
-def _store(
-    writer: Writer,
-    file: _Book,
-    step: Step,
-    pattern: str | None,
-    analysed: Iterator[tuple[Block, Analysis]],
-    name: str | None,
-) -> None:
-    connection, reading, old = writer.connection, file.reading, step.overwrites
-    name = old.name if old else name or _free_name(writer, file.sources[0])
-    if old:
-        writer.withdraw(old)
-    book_id = books.save_book(
-        connection,
-        old.id if old else None,
-        name=name,
-        path=file.location,
-        chapter_pattern=pattern,
-        **{
-            key: getattr(reading, key)
-            for key in ("digest", "encoding", "damaged", "kind", "columns")
-        },
-    )
-    totals: Any = Counter()
-    warnings: tuple[str, ...] = ()
-    for block, analysis in analysed:
-        key = parts.add_text(connection, book_id, block.part)
-        documents.add_documents(connection, key, block.titles, block.fields)
-        totals.update(audit.figures(analysis))
-        warnings = warnings or audit.advertisement_warnings(block.part.text, writer.state.settings)
-        if pattern and len(block.titles) == 1 and reading.kind == "text":
-            warnings += ("--chapters found fewer than two headings, so it is one document.",)
-        writer.add(key, analysis)
-    if not totals["words"] and not old:
-        writer.remove(books.books_with(connection, "name", name)[0])
-        file.refuse(_NO_TEXT)
-        return
-    file.outcome = Ingested(
-        file.label,
-        step.status,
-        name,
-        encoding=reading.encoding,
-        damaged=reading.damaged,
-        markup=reading.markup,
-        warnings=reading.renamed + warnings,
-        kind=reading.kind,
-        text_column=reading.text_column,
-        **totals,
-    )
 
 
 def _with_overlaps(store: Store, outcomes: list[Ingested], stored: set[str]) -> list[Ingested]:
@@ -330,13 +212,3 @@ def _with_overlaps(store: Store, outcomes: list[Ingested], stored: set[str]) -> 
 def _extends(text: str, stored: str) -> bool:
     """The stored text may end in half a character, if its download was cut short."""
     return text.lstrip().startswith(stored.strip().rstrip(DAMAGED))
-
-
-def _free_name(writer: Writer, source: Source) -> str:
-    stem, folder = source.stem, Path(source.location or "").parent.name
-    names = itertools.chain(
-        [stem],
-        [f"{stem} ({folder})"] if folder else [],
-        (f"{stem} ({n})" for n in itertools.count(2)),
-    )
-    return next(name for name in names if not books.books_with(writer.connection, "name", name))
