@@ -101,6 +101,21 @@ def test_what_is_unclear_or_broken_is_refused(make, write, name, content, said):
     assert corpus.books() == []
 
 
+def test_one_slip_leaves_a_column_numeric(make, write):
+    corpus, years = make(), ["1957", "１９６１", "about 1960", "#DIV/0!", "900"]
+    (outcome,) = corpus.ingest(
+        write("a.csv", "year,text\n" + "".join(f"{y},他来了\n" for y in years))
+    )
+    assert [d.fields.get("year") for d in corpus.documents()] == [
+        1957,
+        1961,
+        "about 1960",
+        None,
+        900,
+    ]
+    assert "text in 1 of its cells" in outcome.warnings[0]
+
+
 def test_a_mistyped_column_gets_the_list(make, write):
     with pytest.raises(IngestError, match="one of: label, review"):
         make().ingest(write("a.csv", CSV), text="reveiw")

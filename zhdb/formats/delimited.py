@@ -11,7 +11,7 @@ from typing import IO, NamedTuple
 from zhdb.base import limits
 from zhdb.errors import BadRequestError
 
-NUMBER = re.compile(r"\s*-?(?:0|[1-9][0-9]{0,17})(?:\.[0-9]+)?(?:[eE][-+][0-9]{1,2})?\s*")
+NUMBER = re.compile(r"\s*-?(?:[0０]|[1-9１-９]\d{0,17})(?:\.\d+)?(?:[eE][-+][0-9]{1,2})?\s*")
 
 _DELIMITERS = ",\t;|"
 _SAMPLED_ROWS = 200

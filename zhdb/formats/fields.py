@@ -6,7 +6,7 @@ from typing import Any
 
 from zhdb.base.progress import notes
 from zhdb.errors import BadRequestError, ZhdbError
-from zhdb.formats.records import MISSING, Table, field_name, is_numeric, typed
+from zhdb.formats.records import ColumnType, Table, field_name, typed
 from zhdb.formats.sources import Source
 
 
@@ -44,10 +44,9 @@ def read_book_fields(path: Path, encoding: str | None) -> dict[str, dict[str, An
         raise BadRequestError(f"{path} needs a column named book, and then one for each field.")
     names = _names({column: None for row in rows for column in row if column != "book"})
     for column in names if table.layout else ():
-        numeric = is_numeric(row[column] for row in rows)
+        kind = ColumnType().add(row[column] for row in rows)
         for row in rows:
-            value = row[column].strip()
-            row[column] = (None if value in MISSING else typed(value)) if numeric else value or None
+            row[column] = kind.read(row[column].strip())
     return {
         book: {names[column]: value for column, value in row.items()}
         for row in rows

@@ -2,9 +2,10 @@
 
 import io
 import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import chain, islice
 from typing import IO, Any
 
@@ -18,7 +19,9 @@ from zhdb.parameters import BUILT_IN_FIELDS
 
 Record = dict[str, Any]
 
-MISSING = frozenset(("", "NA", "N/A", "#N/A", "NaN", "nan", "null", "NULL", "None", "\\N", "-"))
+MISSING = frozenset(
+    r"NA N/A n/a na NaN nan null NULL None \N - — #N/A #DIV/0! #VALUE! #REF! #NUM!".split()
+) | {""}
 
 _JSON_START = re.compile(rb'(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
 _PARQUET_START = b"PAR1"
@@ -124,8 +127,31 @@ def typed(value: str) -> int | float | str | None:
     return int(value) if value.strip().lstrip("-").isdigit() else float(value)
 
 
-def is_numeric(values: Iterable[str]) -> bool:
-    return all(map(delimited.NUMBER.fullmatch, set(values) - MISSING))
+@dataclass
+class ColumnType:
+    """Numeric if most values are numbers. One slip must not make `year > 1950` compare text."""
+
+    numbers: int = 0
+    others: int = 0
+    has_codes: bool = False  # such as 007
+
+    def add(self, values: Iterable[str]) -> "ColumnType":
+        for value, count in Counter(values).items():
+            if delimited.NUMBER.fullmatch(value):
+                self.numbers += count
+            elif value.strip() not in MISSING:
+                self.others += count
+                self.has_codes |= value.strip().isdigit()
+        return self
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.numbers > self.others and not self.has_codes
+
+    def read(self, value: str) -> int | float | str | None:
+        if not self.is_numeric:
+            return value or None
+        return None if value.strip() in MISSING else typed(value)
 
 
 def field_name(column: str, prefix: str) -> str:

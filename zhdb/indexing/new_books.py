@@ -131,7 +131,7 @@ def save(
         encoding=reading.encoding,
         damaged=reading.damaged,
         markup=reading.markup,
-        warnings=reading.renamed + warnings,
+        warnings=reading.warnings + warnings,
         kind=reading.kind,
         text_column=reading.text_column,
         **totals,

@@ -42,7 +42,7 @@ class Reading(ABC):
     digest = encoding = ""
     damaged = markup = 0
     text_column: str | None = None
-    renamed: tuple[str, ...] = ()  # sentences
+    warnings: tuple[str, ...] = ()
 
     def __init__(self) -> None:
         self.columns: list[str] = []

@@ -13,7 +13,7 @@ from zhdb.errors import BadRequestError, TooLargeError, ZhdbError
 from zhdb.formats import decoding
 from zhdb.formats.decoding import DAMAGED
 from zhdb.formats.html import without_tags
-from zhdb.formats.records import MISSING, Record, Table, field_name, is_numeric, text_column, typed
+from zhdb.formats.records import ColumnType, Record, Table, field_name, text_column
 from zhdb.formats.sources import Source
 from zhdb.indexing.reading import Block, Reading, TextDigest, in_blocks, joined, naming
 from zhdb.text.documents import Part
@@ -42,18 +42,22 @@ class RecordsReading(Reading):
         self.text_column = self._column = column or text_column(
             islice(self._tables[0], _SAMPLED_RECORDS)
         )
-        self._is_numeric: dict[str, bool] = {}
+        self._types: dict[str, ColumnType] = {}
         self.digest = self._survey(None)
-        self._names = {column: field_name(column, "record_") for column in self._is_numeric}
+        self._names = {column: field_name(column, "record_") for column in self._types}
         self.columns = list(self._names.values())
         if len({name.lower() for name in self.columns}) < len(self.columns):
             raise BadRequestError(
                 f"two of its columns would have one name: {', '.join(self.columns)}"
             )
-        self.renamed = tuple(
+        self.warnings = tuple(
             f"The column '{column}' is the field {name}."
             for column, name in self._names.items()
             if name != column
+        ) + tuple(
+            f"The column '{column}' has numbers, but text in {kind.others:,} of its cells."
+            for column, kind in self._types.items()
+            if kind.is_numeric and kind.others
         )
 
     def _rows(self) -> Iterator[Row]:
@@ -115,9 +119,7 @@ class RecordsReading(Reading):
                 untyped = [record for _, record, table in block if table.layout]
                 for column in {column: None for record in records for column in record}:
                     values = (record.get(column, "") for record in untyped)
-                    self._is_numeric[column] = self._is_numeric.get(column, True) and is_numeric(
-                        values
-                    )
+                    self._types.setdefault(column, ColumnType()).add(values)
         if most is None:
             decoding.require_little_damage(self.damaged, size, self.encoding)
         return f"{texts}:{fields.hexdigest()}"
@@ -134,14 +136,14 @@ class RecordsReading(Reading):
         self.require_unchanged(self.digest.startswith(str(texts)), self._tables[0].source.label)
 
     def _fields(self, block: list[Row]) -> list[str]:
-        names, is_numeric = self._names, self._is_numeric
+        names, types = self._names, self._types
         objects = [
             {
-                names.get(column, column): typed(value)
-                if table.layout and is_numeric.get(column)
-                else value
+                names[column]: read
                 for column, value in record.items()
-                if not _is_missing(value, bool(table.layout), is_numeric.get(column, False))
+                if column in names
+                and (read := types[column].read(value) if table.layout else _finite(value))
+                is not None
             }
             for _, record, table in block
         ]
@@ -149,7 +151,10 @@ class RecordsReading(Reading):
         return _UNSTORABLE.sub(DAMAGED, "\n".join(map(encode, objects))).split("\n")
 
 
-def _is_missing(value: Any, is_untyped: bool, is_numeric: bool) -> bool:
-    if is_untyped:
-        return value in MISSING if is_numeric else not value
-    return value is None or (type(value) is float and not math.isfinite(value))
+def _finite(value: Any) -> Any:
+    """JSON has no NaN, though Parquet has."""
+    if type(value) is float:
+        return value if math.isfinite(value) else None
+    if type(value) is dict:
+        return {str(key): _finite(item) for key, item in value.items()}
+    return list(map(_finite, value)) if type(value) in (list, tuple) else value
