@@ -67,6 +67,12 @@ def test_a_table_with_no_header_and_quotes_that_mean_nothing(make, write):
     ]
 
 
+def test_a_header_may_hold_a_year_or_a_question(make, write):
+    corpus = make()
+    corpus.ingest(write("a.csv", "id,2019,你怎么看？\n1,3,他来了\n2,4,她去了\n"))
+    assert [d.fields for d in corpus.documents()] == [{"id": 1, "2019": 3}, {"id": 2, "2019": 4}]
+
+
 def test_types_clashes_and_empty_records(make, write, cli):
     corpus = make()
     said = cli(
@@ -89,10 +95,11 @@ def test_types_clashes_and_empty_records(make, write, cli):
         ("a.csv", "label,review\n", "no records"),
         ("a.jsonl", LINES + '{"label": 3,\n' + LINES, "line 4"),
         ("a.json", json.dumps(RECORDS, indent=1)[:-2], "ends too soon"),
+        ("a.jsonl", '{"src": "微博", "turns": [{"said": "他看见了江湖山水"}]}', "neither text"),
         ("a.parquet", parquet()[:-9], "Parquet"),
         ("a.csv.gz", gzip.compress(CSV.encode())[:-9], "gzip"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_what_is_unclear_or_broken_is_refused(make, write, name, content, said):
     corpus = make()

@@ -84,6 +84,10 @@ def _evenness(rows: list[list[str]]) -> int:
 def _is_data(first: list[str], others: list[list[str]]) -> bool:
     """A column's name is no number or sentence, and does not come again in its column."""
     others = [row for row in others if [c.lstrip("\ufeff") for c in row] != first]
+    full = [row for row in others if len(row) == len(first)]
+    for name, *cells in zip(first, *full, strict=True):
+        if cells and name.isalpha() and name != "NA" and all(map(NUMBER.fullmatch, cells)):
+            return False  # a word above a column of numbers
     return any(NUMBER.fullmatch(cell) or _SENTENCE.search(cell) for cell in first if cell) or any(
         name == cell != "" for row in others for name, cell in zip(first, row, strict=False)
     )

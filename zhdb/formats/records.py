@@ -166,7 +166,9 @@ def text_column(records: Iterable[Mapping[str, Any]]) -> str:
     for record in records:
         for column, value in record.items():
             lines = value if type(value) is list else [value]
-            values.setdefault(column, set()).update(line for line in lines if type(line) is str)
+            values.setdefault(column, set()).update(map(str, filter(None, lines)))
+    if len(values) == 1:
+        return next(iter(values))
     for letters in ("[\u3400-\u9fff]", r"[^\W\d_]"):
         sizes = {c: len(re.findall(letters, "".join(texts))) for c, texts in values.items()}
         if any(sizes.values()):
