@@ -95,7 +95,11 @@ def test_types_clashes_and_empty_records(make, write, cli):
         ("a.csv", "label,review\n", "no records"),
         ("a.jsonl", LINES + '{"label": 3,\n' + LINES, "line 4"),
         ("a.json", json.dumps(RECORDS, indent=1)[:-2], "ends too soon"),
-        ("a.jsonl", '{"src": "微博", "turns": [{"said": "他看见了江湖山水"}]}', "neither text"),
+        (
+            "a.jsonl",
+            '{"src": "微博", "turns": [{"said": "他看见了江湖山水"}]}\n' * 2,
+            "neither text",
+        ),
         ("a.parquet", parquet()[:-9], "Parquet"),
         ("a.csv.gz", gzip.compress(CSV.encode())[:-9], "gzip"),
     ],
