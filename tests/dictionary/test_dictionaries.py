@@ -261,3 +261,9 @@ def test_an_export_has_the_format_that_its_name_says(make, tmp_path, name, start
         "=夜雨": 5000,
         "一山,二虎": 5000,
     }
+
+
+def test_a_string_of_the_books_can_be_barred_before_it_is_a_word(examples):
+    before = examples.top(limit=None)
+    examples.dictionary.remove("本账")
+    assert examples.top(limit=None) == before

@@ -9,7 +9,7 @@ from zhdb.errors import NotFoundError
 from zhdb.indexing.writer import Writer
 from zhdb.rows import Discovery, Entry, Imported
 from zhdb.segment.maxprob import chance_frequencies
-from zhdb.store import entries
+from zhdb.store import entries, parts
 from zhdb.store.vocabulary import find_ids
 from zhdb.text.cleaning import clean
 from zhdb.text.documents import Part
@@ -62,10 +62,9 @@ def remove_words(writer: Writer, words: Sequence[str]) -> None:
     connection = writer.connection
     known = {*entries.find_entries(connection, words), *entries.read_barred(connection)}
     for word, word_id in zip(words, find_ids(connection, words), strict=True):
-        if word not in known and not word_id:
-            raise NotFoundError(
-                f"'{word}' is neither in the dictionary nor a word of any stored book."
-            )
+        # A script may bar what another version, or other books, would have made a word of.
+        if word not in known and not word_id and not parts.any_holds(connection, word):
+            raise NotFoundError(f"'{word}' is neither in the dictionary nor in any stored book.")
     entries.bar_words(connection, words)
     _recount(writer, words)
 

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import Column, Connection, Integer, Select, bindparam, delete, insert, select
+from sqlalchemy import Column, Connection, Integer, Select, bindparam, delete, func, insert, select
 
 from zhdb.base.arrays import Ints, Stream
 from zhdb.store import documents
@@ -54,6 +54,11 @@ def _read(connection: Connection, column: Column[Any], key: Key) -> Any:
 
 def read_text(connection: Connection, key: Key) -> str:
     return _read(connection, texts.c.text, key) or ""
+
+
+def any_holds(connection: Connection, string: str) -> bool:
+    query = select(texts.c.book_id).where(func.instr(texts.c.text, string) > 0)
+    return bool(string) and connection.scalar(query.limit(1)) is not None
 
 
 def read_part(connection: Connection, key: Key, kind: Kind) -> Part:
