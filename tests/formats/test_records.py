@@ -100,10 +100,11 @@ def test_types_clashes_and_empty_records(make, write, cli):
             '{"src": "微博", "turns": [{"said": "他看见了江湖山水"}]}\n' * 2,
             "neither text",
         ),
+        ("a.csv", "label\n1\n0\n", "--text: label"),
         ("a.parquet", parquet()[:-9], "Parquet"),
         ("a.csv.gz", gzip.compress(CSV.encode())[:-9], "gzip"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_what_is_unclear_or_broken_is_refused(make, write, name, content, said):
     corpus = make()

@@ -167,8 +167,8 @@ def text_column(records: Iterable[Mapping[str, Any]]) -> str:
         for column, value in record.items():
             lines = value if type(value) is list else [value]
             values.setdefault(column, set()).update(map(str, filter(None, lines)))
-    if len(values) == 1:
-        return next(iter(values))
+    if list(values) == ["text"]:  # as plain strings are, even if the first are all empty
+        return "text"
     for letters in ("[\u3400-\u9fff]", r"[^\W\d_]"):
         sizes = {c: len(re.findall(letters, "".join(texts))) for c, texts in values.items()}
         if any(sizes.values()):
