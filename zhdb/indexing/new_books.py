@@ -84,7 +84,8 @@ def first_reading(options: Options, keep: bool, sources: list[Source]) -> NewBoo
 
 
 def _is_table(source: Source, among: list[Source]) -> bool:
-    return naming(source, is_table, source) if len(among) > 1 else is_table(source)
+    with naming(source, among):
+        return is_table(source)
 
 
 def save(

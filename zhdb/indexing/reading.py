@@ -2,7 +2,8 @@
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from contextlib import contextmanager
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
@@ -107,7 +108,10 @@ class FilesReading(Reading):
 
     def __init__(self, sources: Sequence[Source], encoding: str | None, keep: bool) -> None:
         super().__init__()
-        self._files = [(s.stem, naming(s, TextReading, s, encoding, keep)) for s in sources]
+        self._files: list[tuple[str, TextReading]] = []
+        for source in sources:
+            with naming(source, sources):
+                self._files.append((source.stem, TextReading(source, encoding, keep)))
         readings = [reading for _, reading in self._files]
         self.encoding = ", ".join(dict.fromkeys(reading.encoding for reading in readings))
         self.damaged = sum(reading.damaged for reading in readings)
@@ -134,9 +138,12 @@ class FilesReading(Reading):
             first += len(block)
 
 
-def naming(source: Source, read: Callable[..., Item], *arguments: object) -> Item:
-    """For one of several files: an error says which."""
+@contextmanager
+def naming(source: Source, among: Sized) -> Iterator[None]:
+    """Where there are several files, an error says which."""
     try:
-        return read(*arguments)
+        yield
     except ZhdbError as error:
+        if len(among) == 1:
+            raise
         raise type(error)(f"in {source.label}, {error}") from None

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any
 
 from zhdb.base import limits
-from zhdb.errors import BadRequestError, TooLargeError, ZhdbError
+from zhdb.errors import BadRequestError, TooLargeError
 from zhdb.formats import decoding
 from zhdb.formats.decoding import DAMAGED
 from zhdb.formats.html import without_tags
@@ -31,11 +31,10 @@ class RecordsReading(Reading):
 
     def __init__(self, sources: Sequence[Source], encoding: str | None, column: str | None) -> None:
         super().__init__()
-        self._is_joined = len(sources) > 1
-        self._tables = [
-            naming(s, Table, s, encoding) if self._is_joined else Table(s, encoding)
-            for s in sources
-        ]
+        self._tables: list[Table] = []
+        for source in sources:
+            with naming(source, sources):
+                self._tables.append(Table(source, encoding))
         self.encoding = ", ".join(
             dict.fromkeys(t.encoding.removesuffix("-sig") for t in self._tables)
         )
@@ -62,11 +61,8 @@ class RecordsReading(Reading):
 
     def _rows(self) -> Iterator[Row]:
         for table in self._tables:
-            try:
+            with naming(table.source, self._tables):
                 yield from self._rows_of(table)
-            except ZhdbError as error:
-                where = f"in {table.source.label}, " if self._is_joined else ""
-                raise type(error)(f"{where}{error}") from None
 
     def _rows_of(self, table: Table) -> Iterator[Row]:
         has_column, others = False, {}
@@ -131,7 +127,7 @@ class RecordsReading(Reading):
         texts, stems = TextDigest(), {table: table.source.stem for table in self._tables}
         for part, block, _ in self._parts(None):
             texts.add(part)
-            titles = [stems[row[2]] for row in block] if self._is_joined else [stem] * len(block)
+            titles = [stems[row[2]] for row in block] if len(stems) > 1 else [stem] * len(block)
             yield Block(part, titles, self._fields(block))
         self.require_unchanged(self.digest.startswith(str(texts)), self._tables[0].source.label)
 
