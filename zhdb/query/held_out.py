@@ -16,7 +16,7 @@ from zhdb.text.tokenized import Analysis
 
 def with_new_text(streams: Streams, analysis: Analysis) -> tuple[Streams, Stream]:
     """`streams` with the text's new words added, and the text as a stream of their ids."""
-    ids = {word: number for number, word in enumerate(streams.words, 1)}
+    ids = dict(streams.ids)
     new_ids = np.array([ids.setdefault(word, len(ids) + 1) for word in analysis.words.strings()])
     return Streams(list(ids), streams.samples), analysis.tokenized.with_ids(new_ids).stream
 

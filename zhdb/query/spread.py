@@ -4,7 +4,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from zhdb.base.arrays import BOUNDARY, Ints, pack_fields, positions_in, unpack_fields
-from zhdb.query.streams import Sample
+from zhdb.query.streams import Sample, Streams
 from zhdb.stats.association import deviation_of_proportions
 from zhdb.store import books, frequencies
 from zhdb.store.vocabulary import find_ids
@@ -18,8 +18,9 @@ def in_books(connection: Connection, words: list[str], chosen: list[books.Stored
     return _spread(ids, *frequencies.counts_by_book(connection, ids, book_ids), sizes)
 
 
-def in_sample(sample: Sample, ids: Ints) -> Spread:
+def in_sample(streams: Streams, sample: Sample, words: list[str]) -> Spread:
     """Each book counts for as much of it as the sample has."""
+    ids = np.array([streams.ids[word] for word in words])
     stream, book_ids = sample.closed(), np.asarray(sample.book_ids)
     is_sought = np.isin(stream, ids)
     pairs = pack_fields([stream[is_sought], book_ids[is_sought]], 31)

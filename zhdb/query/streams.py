@@ -39,6 +39,10 @@ class Streams:
     samples: list[Sample]
 
     @cached_property
+    def ids(self) -> dict[str, int]:
+        return {word: number for number, word in enumerate(self.words, 1)}
+
+    @cached_property
     def spans(self) -> Spans:
         return Spans.of(self.words)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from sqlalchemy import Connection
 
-from zhdb.base.arrays import Flags, Ints, join_streams
+from zhdb.base.arrays import Flags, Ints
 from zhdb.query import spread
 from zhdb.query.streams import Sample, Streams, load_streams
 from zhdb.query.terms import as_counted
@@ -47,34 +47,35 @@ def top(
     selection: Selection,
     wanted: TokenFilter,
 ) -> list[Ngram]:
+    are_words = (unit, n) == ("word", 1)
+    in_books = partial(spread.in_books, connection, chosen=selection.books)
     if selection.is_everything and n in STORED_ORDERS:
         ranked = _top_of_tables(connection, unit, n, limit, wanted)
-        found = [
-            (
-                Sample(None, join_streams([])),
-                ranked,
-                counts.read_histogram(connection, unit, n).tokens,
-            )
-        ]
-    else:
-        streams = load_streams(connection, selection)
-        found = [(s, *_top_of_sample(streams, s, unit, n, limit, wanted)) for s in streams.samples]
-    are_words, numbers = (unit, n) == ("word", 1), {}
-    if are_words and selection.groups is not None:
-        numbers = {word: number for number, word in enumerate(streams.words, 1)}
-    rows = []
-    for sample, ranked, total in found:
-        words = [word for word, _ in ranked]
-        spreads: Sequence[tuple[int | None, float | None]] = [(None, None)] * len(words)
-        if are_words and words and sample.book_ids is None:
-            spreads = spread.in_books(connection, words, selection.books)
-        elif are_words and words:
-            spreads = spread.in_sample(sample, np.array([numbers[word] for word in words]))
-        rows += [
-            Ngram(ngram, count, count / total * 1e6, *more, sample.label)
-            for (ngram, count), more in zip(ranked, spreads, strict=True)
-        ]
+        total = counts.read_histogram(connection, unit, n).tokens
+        return _rows(ranked, total, in_books if are_words else None)
+    streams, rows = load_streams(connection, selection), []
+    for sample in streams.samples:
+        ranked, total = _top_of_sample(streams, sample, unit, n, limit, wanted)
+        spread_of = (
+            in_books if selection.groups is None else partial(spread.in_sample, streams, sample)
+        )
+        rows += _rows(ranked, total, spread_of if are_words else None, sample.label)
     return rows
+
+
+def _rows(
+    ranked: Ranked,
+    total: int,
+    spread_of: Callable[[list[str]], spread.Spread] | None,
+    group: object = None,
+) -> list[Ngram]:
+    spreads: Sequence[tuple[int | None, float | None]] = [(None, None)] * len(ranked)
+    if spread_of and ranked:
+        spreads = spread_of([word for word, _ in ranked])
+    return [
+        Ngram(ngram, count, count / total * 1e6, *more, group)
+        for (ngram, count), more in zip(ranked, spreads, strict=True)
+    ]
 
 
 def _top_of_tables(
