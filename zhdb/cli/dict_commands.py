@@ -10,9 +10,9 @@ from zhdb.cli.options import Arguments, AsFormat, Db, Format, Timeout, takes_par
 from zhdb.cli.tables import print_rows
 from zhdb.cli.terminal import counted, note, working_on
 from zhdb.corpus import Corpus
-from zhdb.dictionary_api import Dictionary
 from zhdb.rows import Entry
 from zhdb.text.escaping import one_line
+from zhdb.verbs.dictionary import Dictionary
 
 
 @takes_parameters_of(Dictionary.import_file)

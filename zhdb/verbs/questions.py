@@ -1,0 +1,130 @@
+"""The verbs that measure and search the stored text."""
+
+from typing import TYPE_CHECKING
+
+from zhdb import parameters as p
+from zhdb import rows
+from zhdb.errors import BadRequestError
+from zhdb.parameters import listed, row_limit, verb
+from zhdb.store.selection import select
+from zhdb.verbs.base import Verbs, input_path, words_in
+
+if TYPE_CHECKING:
+    pass
+
+
+class Questions(Verbs):
+    @verb
+    def entropy(
+        self,
+        unit: p.UnitOrBoth = None,
+        max_order: p.MaxOrder = 3,
+        *,
+        books: p.Books = None,
+        where: p.Where = None,
+        by: p.By = None,
+        by_book: p.ByBook = False,
+        size: p.EqualSize = None,
+        held_out: p.HeldOut = False,
+        against: p.UnseenText = None,
+        encoding: p.Encoding = None,
+    ) -> list[rows.Entropy]:
+        """A row for each unit and order, and with `by` or `by_book` for each group."""
+        from zhdb.query.entropy import Question, entropy
+
+        units = p.UNITS if unit is None else [unit]
+        if by is not None and by_book:
+            raise BadRequestError(
+                "Give --by or --by-book. For both: --by \"book || ' ' || author\"."
+            )
+        question = Question(units, max_order, by_book, by is not None, size, held_out)
+        with self._store.reading() as connection:
+            by = "book" if by_book and where is not None else by
+            chosen = select(connection, listed(books), where, by)
+            if against is not None:
+                from zhdb.indexing.ingest import analyse_file
+
+                unseen = analyse_file(connection, input_path(against), encoding)
+                question = question._replace(against=unseen)
+            return entropy(connection, chosen, question, self._progress)
+
+    @verb
+    def top(
+        self,
+        n: p.Order = 1,
+        unit: p.Unit = "word",
+        limit: p.Limit = 20,
+        *,
+        books: p.Books = None,
+        where: p.Where = None,
+        by: p.By = None,
+        stopwords: p.Stopwords = None,
+        min_length: p.MinLength = 1,
+        contains: p.Contains = "",
+    ) -> list[rows.Ngram]:
+        """The most frequent n-grams. `stopwords` is a file's path, or the words themselves."""
+        from zhdb.query.top import make_filter, top
+
+        with self._store.reading() as connection:
+            wanted = make_filter(connection, words_in(stopwords), min_length, contains)
+            chosen = select(connection, listed(books), where, by)
+            return top(connection, unit, n, row_limit(limit), chosen, wanted)
+
+    @verb
+    def kwic(
+        self,
+        query: p.Query,
+        *,
+        books: p.Books = None,
+        where: p.Where = None,
+        words: p.WholeWords = False,
+        width: p.Width = 15,
+        sort: p.Sort = "position",
+        limit: p.Limit = 50,
+    ) -> rows.Concordance:
+        """A string in its contexts; with `words`, whole words that spaces divide."""
+        from zhdb.query.kwic import kwic
+
+        with self._store.reading() as connection:
+            chosen = select(connection, listed(books), where)
+            return kwic(connection, query, chosen, words, width, sort, row_limit(limit))
+
+    @verb
+    def collocations(
+        self,
+        word: p.Node,
+        *,
+        books: p.Books = None,
+        where: p.Where = None,
+        window: p.Window = 5,
+        measure: p.Measure = "logdice",
+        min_count: p.MinTogether = 3,
+        limit: p.Limit = 20,
+    ) -> list[rows.Collocate]:
+        """The words that stand within `window` words of `word`, in the same clause."""
+        from zhdb.query.collocations import collocations
+
+        with self._store.reading() as connection:
+            chosen, limit = select(connection, listed(books), where), row_limit(limit)
+            return collocations(connection, word, chosen, window, measure, min_count, limit)
+
+    @verb
+    def keywords(
+        self,
+        book: p.Book = None,
+        *,
+        books: p.Books = None,
+        where: p.Where = None,
+        against: p.Reference = None,
+        against_where: p.ReferenceWhere = None,
+        min_count: p.MinCount = 1,
+        limit: p.Limit = 20,
+    ) -> list[rows.Keyword]:
+        """The words that a selection uses more than the rest does, or than another."""
+        from zhdb.query.keywords import keywords
+
+        with self._store.reading() as connection:
+            names, limit = listed([*(listed(book) or ()), *(listed(books) or ())]), row_limit(limit)
+            return keywords(
+                connection, names, where, listed(against), against_where, min_count, limit
+            )
