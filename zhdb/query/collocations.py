@@ -4,12 +4,13 @@ import numpy as np
 from sqlalchemy import Connection
 
 from zhdb.base.progress import notes
+from zhdb.query.excerpts import excerpts
 from zhdb.query.ranking import best_words
 from zhdb.query.streams import read_samples
 from zhdb.query.terms import query_ids
 from zhdb.rows import Collocate
 from zhdb.stats import association
-from zhdb.store import frequencies, parts
+from zhdb.store import frequencies
 from zhdb.store.selection import Selection
 from zhdb.store.vocabulary import highest_id
 
@@ -30,7 +31,7 @@ def collocations(
     beside = np.zeros(highest_id(connection) + 1, np.int64)
     node_count = 0
     own = None if selection.ids is None else read_samples(connection, selection)[0].closed()
-    whole = (parts.read_stream(connection, key) for _, key in parts.find_parts(connection, chosen))
+    whole = (excerpt.stream for excerpt in excerpts(connection, selection))
     for stream in whole if own is None else [own]:
         starts = association.find_sequence(stream, node)
         node_count += len(starts)

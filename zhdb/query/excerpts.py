@@ -1,17 +1,19 @@
 """The chosen documents, a part of a book at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from sqlalchemy import Connection
 
-from zhdb.base.arrays import Flags, Ints, ranges
+from zhdb.base.arrays import Flags, Ints, Stream, ranges
 from zhdb.store import books, parts
 from zhdb.store.documents import NUMBER_BITS
+from zhdb.store.memo import Value, remembered
 from zhdb.store.selection import Selection
 from zhdb.text.characters import to_points, to_text
+from zhdb.text.tokenized import unpack_marks
 
 
 @dataclass
@@ -21,9 +23,33 @@ class Excerpt:
     key: parts.Key
     ids: Ints | None  # of every chosen document, sorted. None: all
 
+    def _read(self, read: Callable[[Connection, parts.Key], Value]) -> Value:
+        return remembered(
+            self.connection, (read, self.key), lambda: read(self.connection, self.key)
+        )
+
+    @property
+    def stream(self) -> Stream:
+        return self._read(parts.read_stream)
+
+    @property
+    def text(self) -> str:
+        """As written, with its wraps mended."""
+        return self._read(parts.read_reflowed)
+
+    @property
+    def counted_text(self) -> str:
+        """In the script in which it is counted. It has the same length as `text`."""
+        return self._read(parts.read_simplified) or self.text
+
+    @property
+    def word_spans(self) -> tuple[Ints, Ints]:
+        """Where each word starts and ends in `text`."""
+        return unpack_marks(self._read(parts.read_marks))
+
     @cached_property
     def _places(self) -> tuple[Ints, Ints]:
-        return parts.read_places(self.connection, self.key)
+        return self._read(parts.read_places)
 
     @property
     def offsets(self) -> Ints:

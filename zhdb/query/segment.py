@@ -8,12 +8,10 @@ from sqlalchemy import Connection
 
 from zhdb.base.arrays import BOUNDARY
 from zhdb.query.excerpts import excerpts
-from zhdb.store import parts
 from zhdb.store.selection import Selection
 from zhdb.store.vocabulary import read_spellings
 from zhdb.text.characters import EMOJI, PUNCTUATION, kinds, to_points, to_text
 from zhdb.text.documents import END
-from zhdb.text.tokenized import unpack_marks
 
 _MARKS = re.compile(r"\n|(\S)\1*")
 
@@ -24,12 +22,11 @@ def stored_paragraphs(connection: Connection, selection: Selection) -> Iterator[
     spellings = np.empty(ids.max(initial=0) + 1, object)
     spellings[ids] = texts
     for excerpt in excerpts(connection, selection):
-        stream = parts.read_stream(connection, excerpt.key)
-        starts, ends = unpack_marks(parts.read_marks(connection, excerpt.key))
+        stream, (starts, ends) = excerpt.stream, excerpt.word_spans
         is_chosen = excerpt.holds(excerpt.offsets, starts)
         words = spellings[stream[stream != BOUNDARY][is_chosen]].tolist()
         starts, ends = starts[is_chosen], ends[is_chosen]
-        text, places = excerpt.cut(parts.read_reflowed(connection, excerpt.key))
+        text, places = excerpt.cut(excerpt.text)
         if places is not None:
             starts, ends = np.searchsorted(places, starts), np.searchsorted(places, ends)
         text = _only_punctuation(text.replace(END, " ")) + "\n"

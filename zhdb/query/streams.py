@@ -10,7 +10,6 @@ from sqlalchemy import Connection
 from zhdb.base import limits
 from zhdb.base.arrays import BOUNDARY, Flags, Ints, Stream, join_streams, ranges
 from zhdb.query.excerpts import excerpts
-from zhdb.store import parts
 from zhdb.store.selection import Selection
 from zhdb.store.vocabulary import read_spellings, spellings_in
 from zhdb.text.spans import Spans, Speller
@@ -83,10 +82,8 @@ def read_samples(
     """One for each group or book, or one in all, with the store's own word ids."""
     if selection.groups is None:
         streams: dict[str | None, list[Stream]] = {} if by_book else {None: []}
-        for book, key in parts.find_parts(connection, selection.books):
-            streams.setdefault(book.name if by_book else None, []).append(
-                parts.read_stream(connection, key)
-            )
+        for excerpt in excerpts(connection, selection):
+            streams.setdefault(excerpt.book.name if by_book else None, []).append(excerpt.stream)
         return [Sample(label, join_streams(streams.pop(label))) for label in list(streams)]
     groups = list(selection.groups.values())
     ids = np.concatenate(groups)
@@ -94,7 +91,7 @@ def read_samples(
     starts, ends, book_ids = np.zeros((3, len(ids)), np.int64)
     pieces, size = [], 0
     for excerpt in excerpts(connection, selection._replace(groups={None: ids[order]})):
-        stream = parts.read_stream(connection, excerpt.key)
+        stream = excerpt.stream
         edges = size + np.append(excerpt.positions, len(stream))
         at = order[excerpt.found]
         starts[at], ends[at] = edges[excerpt.indexes], edges[excerpt.indexes + 1]

@@ -15,6 +15,7 @@ from sqlalchemy.exc import DBAPIError
 from zhdb.base.progress import notes
 from zhdb.errors import BadRequestError, BusyError, ConflictError, NotFoundError, ZhdbError
 from zhdb.store import files, migrate, schema
+from zhdb.store.memo import Memo
 
 _READER_PATIENCE_SECONDS = 30  # a reader waits only while a crashed writer's log is replayed
 _WRITER_PATIENCE_SECONDS = 0.2  # short, so that a waiting writer can say so and be interrupted
@@ -52,6 +53,7 @@ class Store:
     def __init__(self, path: Path, timeout: float | None = None) -> None:
         self.path, self._timeout = path, math.inf if timeout is None else timeout
         self._engine = create_engine("sqlite://", creator=self._connect, poolclass=NullPool)
+        self._memo = Memo()
 
     def __reduce__(self) -> tuple[type, tuple[Path, float]]:
         return Store, (self.path, self._timeout)
@@ -78,6 +80,8 @@ class Store:
             connection.exec_driver_sql("BEGIN")
             if self._revision(connection) is None:
                 raise self._missing()
+            stamp = connection.exec_driver_sql(f"SELECT stamp FROM {schema.state.name}").scalar()
+            connection.info[Memo] = self._memo = self._memo.for_state(stamp)
             yield connection
 
     @contextmanager
