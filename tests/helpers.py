@@ -111,3 +111,11 @@ def hard_wrap(text, width):
 def run_zhdb(*arguments, **options):
     """In a process of its own."""
     return subprocess.run([*ZHDB, *map(str, arguments)], capture_output=True, **options)
+
+
+def stored_clauses(corpus, ends=None, **selection):
+    """The stored words, divided at all punctuation, or only at the marks in `ends`."""
+    paragraphs = corpus.paragraphs(**selection)
+    if ends is not None:
+        paragraphs = ([t for t in p if t[0].isalnum() or t in ends] for p in paragraphs)
+    return [clause for paragraph in paragraphs for clause in clauses_of(paragraph)]

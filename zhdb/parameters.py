@@ -191,14 +191,35 @@ MinLength = Annotated[
 ]
 Contains = Annotated[str, Rule("Only n-grams that hold this text.")]
 
-# kwic
+# kwic and freq
 
-Query = Annotated[str, Rule("Any string, or words with spaces between them.")]
-WholeWords = Annotated[bool, Rule("Match whole words only.")]
-Width = Annotated[int, Rule("Characters of context on each side.", "width", low=0)]
-Sort = Annotated[
-    str, Rule("position, or by the left or right context.", "sort", ("position", "left", "right"))
+Query = Annotated[str, Rule("Any string, words with spaces between them, or a pattern.")]
+Queries = Annotated[
+    Strings, Rule("Strings, words or patterns. 黄蓉|蓉儿 counts both as one.", flag="QUERY...")
 ]
+ByOrMatch = Annotated[
+    str | None,
+    Rule("Group by this SQL, or by `match`: the matched text, or its capture.", metavar="SQL"),
+]
+WholeWords = Annotated[bool, Rule("Match whole words only.")]
+IsRegex = Annotated[bool, Rule("The query is a regular expression over the text: 把.*了.")]
+IsCql = Annotated[bool, Rule("""The query is a pattern over words: '"把" []{1,4} "了"'.""")]
+Within = Annotated[
+    str, _one_of("span", ("clause", "sentence", "paragraph"), "How far a pattern may reach.")
+]
+Width = Annotated[int, Rule("Characters of context on each side.", "width", low=0)]
+WholeParagraph = Annotated[bool, Rule("Give the whole paragraph as the context.")]
+Sort = Annotated[
+    str,
+    Rule(
+        "position, or by the left or right context, or by the match.",
+        "sort",
+        ("position", "left", "right", "match"),
+    ),
+]
+SampleSize = Annotated[int | None, Rule("Keep this many matches, at random.", "sample", low=1)]
+Seed = Annotated[int, Rule("The same seed gives the same sample.", "seed", low=0)]
+Offset = Annotated[int, Rule("Skip this many rows, to get a later page.", "offset", low=0)]
 
 # collocations and keywords
 

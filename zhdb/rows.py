@@ -183,3 +183,15 @@ class Keyword:
     score: float
     reference_count: int
     log_ratio: float
+
+
+@dataclass(frozen=True)
+class Frequency:
+    query: str
+    group: Any  # the value of `by`, or the text that matched
+    count: int
+    per_million: float  # of `words`
+    documents: int  # that have a match
+    words: int  # in the group
+    as_word: int | None = None  # these two are for a plain query
+    as_string: int | None = None

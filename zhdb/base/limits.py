@@ -14,3 +14,7 @@ VOCABULARY = 100_000_000  # an id must fit the 27 bits that it has in a key
 GROUPS = 100_000  # of --by
 ORDER = 8
 WINDOW = 100  # words on each side, for collocations
+PATTERN_SIZE = 100_000  # items of a regular expression, with its repetitions written out
+CQL_LENGTH = 2000  # characters
+COMPARED = 2000  # groups, of which `compare` lists every pair
+CELLS = 5_000_000  # rows of `matrix` and `freq`

@@ -26,7 +26,15 @@ _GROUPS: dict[str, list[Any]] = {
         index.rebuild,
         index.check,
     ],
-    "Ask": [query.entropy, query.top, query.kwic, query.collocations, query.keywords, query.sql],
+    "Ask": [
+        query.entropy,
+        query.top,
+        query.kwic,
+        query.freq,
+        query.collocations,
+        query.keywords,
+        query.sql,
+    ],
     "Segment": [segment.segment, segment.discover, segment.evaluate, segment.train],
     "Share": [share.report, share.export, share.serve],
 }

@@ -1,5 +1,6 @@
 """Commands that ask about the stored books."""
 
+from collections.abc import Iterator
 from dataclasses import fields, replace
 from operator import attrgetter
 from typing import Any
@@ -8,7 +9,8 @@ from zhdb.cli.options import Arguments, AsFormat, Db, Format, takes_parameters_o
 from zhdb.cli.tables import print_rows, print_table
 from zhdb.cli.terminal import note, working_on
 from zhdb.corpus import Corpus
-from zhdb.rows import Collocate, Context, Entropy, Keyword, Ngram
+from zhdb.rows import Collocate, Context, Entropy, Frequency, Keyword, Ngram
+from zhdb.text.escaping import printable
 
 
 @takes_parameters_of(Corpus.entropy)
@@ -60,24 +62,47 @@ def top(arguments: Arguments, format: AsFormat = Format.TABLE, db: Db = None) ->
 def _print_groups(
     rows: list[Any], kind: type, format: Format, without: list[str], by: str | None
 ) -> None:
-    """The group comes first, if there is one. In a table it is a label: 1950, not 1,950."""
+    """The group comes first, if there is one."""
     columns = [field.name for field in fields(kind) if field.name not in (*without, "group")]
-    if format is Format.TABLE:
-        rows = [replace(r, group=str(r.group)) if type(r.group) is int else r for r in rows]
     columns = columns if by is None else ["group", *columns]
-    print_table(columns, map(attrgetter(*columns), rows), format)
+    print_table(columns, map(attrgetter(*columns), _labelled(rows, format, "group")), format)
+
+
+def _labelled(rows: list[Any], format: Format, *columns: str) -> Iterator[Any]:
+    """In a table a group is a label: 1950, not 1,950."""
+    for row in rows:
+        labels = {c: str(v) for c in columns if type(v := getattr(row, c)) is int}
+        yield replace(row, **labels) if labels and format is Format.TABLE else row
 
 
 @takes_parameters_of(Corpus.kwic)
 def kwic(arguments: Arguments, format: AsFormat = Format.TABLE, db: Db = None) -> None:
-    """A word or phrase in its contexts.
+    """A word, a phrase or a pattern in its contexts.
 
-    Example: zhdb kwic 只听得 --sort right
+    Example: zhdb kwic "把.*了" --regex --sample 20
     """
     found = Corpus(db).kwic(**arguments)
-    print_rows(found, Context, format, right="left")
-    more = f"; {len(found):,} shown (--limit 0 shows all)" if len(found) < found.total else ""
+    if arguments["paragraph"] and format is Format.TABLE:  # whose cells would be cut
+        for row in found:
+            source = " ".join(filter(None, [row.book, row.chapter]))
+            print(printable(f"{source}\n{row.left}【{row.match}】{row.right}\n"))
+    else:
+        print_rows(found, Context, format, right="left")
+    more = f"; {len(found):,} shown" if len(found) < found.total else ""
+    more += " (--limit 0 shows all)" if more and len(found) == arguments["limit"] else ""
     note(f"{found.total} {'match' if found.total == 1 else 'matches'} in total{more}.")
+
+
+@takes_parameters_of(Corpus.freq)
+def freq(arguments: Arguments, format: AsFormat = Format.TABLE, db: Db = None) -> None:
+    """How often words or patterns occur, side by side, in each book or chapter.
+
+    Example: zhdb freq 宝玉 "黛玉|林妹妹" --book 红楼梦 --by number
+    """
+    rows = Corpus(db).freq(**arguments)
+    without = [] if any(row.as_word is not None for row in rows) else ["as_word", "as_string"]
+    without += ["group"] if format is Format.TABLE and arguments["by"] is None else []
+    print_rows(_labelled(rows, format, "group"), Frequency, format, without)
 
 
 @takes_parameters_of(Corpus.collocations)

@@ -2,32 +2,29 @@
 
 import bisect
 import heapq
-import re
-from collections.abc import Callable, Iterator
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 from sqlalchemy import Connection
 
-from zhdb.base.arrays import BOUNDARY
-from zhdb.query.excerpts import Excerpt, excerpts
-from zhdb.query.terms import as_counted, query_ids
+from zhdb.query.search import Matches, Search, find_matches, note_if_like_a_pattern
 from zhdb.rows import Concordance, Context
-from zhdb.stats.association import find_sequence
-from zhdb.store import documents, parts
+from zhdb.store import documents
 from zhdb.store.selection import Selection
-from zhdb.text.characters import lookalikes
 from zhdb.text.headings import label_of
-from zhdb.text.tokenized import unpack_marks
 
 
-class _Hits(NamedTuple):
-    """The matches in one part of a book. Locating them costs more than counting them."""
+class View(NamedTuple):
+    """Which of the matches to show, and how."""
 
-    excerpt: Excerpt
-    total: int
-    locate: Callable[[int | None], tuple[str, list[tuple[int, int]]]]  # the text, and spans in it
+    width: int | None  # None: the whole paragraph
+    sort: str
+    offset: int
+    limit: int | None
+    sample: int | None = None
+    seed: int = 0
 
 
 class _Hit(NamedTuple):
@@ -39,101 +36,76 @@ class _Hit(NamedTuple):
     is_titled: bool  # else its title would only repeat the name of the book or its file
 
 
-def kwic(
-    connection: Connection,
-    query: str,
-    selection: Selection,
-    whole_words: bool,
-    width: int,
-    sort: str,
-    limit: int | None,
-) -> Concordance:
-    ids, total = query_ids(connection, query), 0
-    best: list[_Hit] = []
-    # `top` shows an n-gram with spaces that the text does not have, or has only by accident.
-    if ids and (whole_words or len(ids) > 1):
-        hits = (_word_hits(connection, each, ids) for each in excerpts(connection, selection))
-        total, best = _collect(hits, width, sort, limit)
-    if not whole_words and not total:
-        sought = as_counted(connection, query)
-        variants = lookalikes(sought)
-        hits = (
-            _substring_hits(connection, each, sought, variants)
-            for each in excerpts(connection, selection)
+_LONGEST_KEY = 50  # characters of context by which matches are sorted
+
+
+def kwic(connection: Connection, selection: Selection, search: Search, view: View) -> Concordance:
+    total, drawn = 0, None
+    if view.sample is not None:
+        size = sum(matches.total for matches in find_matches(connection, selection, search))
+        drawn = np.sort(
+            np.random.default_rng(view.seed).choice(size, min(view.sample, size), False)
         )
-        total, best = _collect(hits, width, sort, limit)
+    end = None if view.limit is None else view.offset + view.limit
+    is_sorted = view.sort != "position"
+    best: list[_Hit] = []
+    for matches in find_matches(connection, selection, search):
+        first, total = total, total + matches.total
+        # Indexes among this part's matches, and how many that are kept came before them.
+        indexes: Sequence[int] = range(matches.total)
+        before = first
+        if drawn is not None:
+            before, after = np.searchsorted(drawn, [first, total]).tolist()
+            indexes = (drawn[before:after] - first).tolist()
+        if is_sorted:
+            best += _hits(matches, indexes, view, end)
+            best = best if end is None else heapq.nsmallest(end, best, attrgetter("key"))
+        else:
+            page = slice(
+                max(view.offset - before, 0), None if end is None else max(end - before, 0)
+            )
+            best += _hits(matches, indexes[page], view, None)
+    if is_sorted:
+        best = sorted(best, key=attrgetter("key"))[view.offset :]
+    if not total:
+        note_if_like_a_pattern(search)
     titles = documents.read_titles(connection, {hit.document_id for hit in best})
     found = Concordance(_context(hit, titles[hit.document_id]) for hit in best)
     found.total = total
     return found
 
 
-def _substring_hits(
-    connection: Connection, excerpt: Excerpt, sought: str, variants: dict[str, str]
-) -> _Hits:
-    """It searches the text as counted, which has the same length as the text as written."""
-    simplified = parts.read_simplified(connection, excerpt.key)
-    text = simplified or parts.read_reflowed(connection, excerpt.key)
-    counted, places = excerpt.cut(text)
-    for variant, character in variants.items():
-        counted = counted.replace(variant, character)
-
-    def locate(most: int | None) -> tuple[str, list[tuple[int, int]]]:
-        starts = [match.start() for match in islice(re.finditer(re.escape(sought), counted), most)]
-        starts = starts if places is None else places[starts].tolist()
-        written = parts.read_reflowed(connection, excerpt.key) if simplified else text
-        return written, [(start, start + len(sought)) for start in starts]
-
-    return _Hits(excerpt, counted.count(sought), locate)
-
-
-def _word_hits(connection: Connection, excerpt: Excerpt, ids: list[int]) -> _Hits:
-    stream = parts.read_stream(connection, excerpt.key)
-    positions = find_sequence(stream, ids)
-    if excerpt.ids is not None:
-        positions = positions[excerpt.holds(excerpt.positions, positions)]
-
-    def locate(most: int | None) -> tuple[str, list[tuple[int, int]]]:
-        starts, ends = unpack_marks(parts.read_marks(connection, excerpt.key))
-        boundaries = np.flatnonzero(stream == BOUNDARY)
-        firsts = positions[:most] - np.searchsorted(boundaries, positions[:most])
-        spans = zip(starts[firsts].tolist(), ends[firsts + len(ids) - 1].tolist(), strict=True)
-        return parts.read_reflowed(connection, excerpt.key), list(spans)
-
-    return _Hits(excerpt, len(positions), locate)
+def _hits(matches: Matches, indexes: Sequence[int], view: View, most: int | None) -> Iterator[_Hit]:
+    """Of the matches at `indexes`, the first `most` in the view's order."""
+    if not indexes:
+        return
+    excerpt, text = matches.excerpt, matches.excerpt.text
+    starts, ends = matches.locate()[:2].take(indexes, axis=1).tolist()
+    width = len(text) if view.width is None else view.width
+    reach = min(width, _LONGEST_KEY)
+    if view.sort == "position":
+        keys = [""] * len(starts)
+    elif view.sort == "left":  # by the nearest character first
+        keys = [text[max(start - reach, 0) : start][::-1] for start in starts]
+    elif view.sort == "right":
+        keys = [text[end : end + reach] for end in ends]
+    else:
+        keys = [text[start:end] for start, end in zip(starts, ends, strict=True)]
+    offsets, book = excerpt.offsets.tolist(), excerpt.book
+    is_titled = book.kind == "files" or (book.kind == "text" and len(offsets) > 1)
+    for index in heapq.nsmallest(most or len(keys), range(len(keys)), key=keys.__getitem__):
+        start, end = starts[index], ends[index]
+        at = bisect.bisect_right(offsets, start) - 1
+        place = excerpt.first_id + at, start - offsets[at]
+        yield _Hit(keys[index], book.name, *place, _around(text, start, end, width), is_titled)
 
 
-def _collect(
-    hits: Iterator[_Hits], width: int, sort: str, limit: int | None
-) -> tuple[int, list[_Hit]]:
-    total = 0
-    best: list[_Hit] = []
-    for excerpt, count, locate in hits:
-        total += count
-        room = None if limit is None or sort != "position" else limit - len(best)
-        if not count or room == 0:
-            continue
-        text, spans = locate(room)
-        if sort == "position":
-            keys = [""] * len(spans)
-        elif sort == "left":  # by the nearest character first
-            keys = [text[max(start - width, 0) : start][::-1] for start, _ in spans]
-        else:
-            keys = [text[end : end + width] for _, end in spans]
-        offsets, book = excerpt.offsets.tolist(), excerpt.book
-        is_titled = book.kind == "files" or (book.kind == "text" and len(offsets) > 1)
-        for index in heapq.nsmallest(limit or len(keys), range(len(keys)), key=keys.__getitem__):
-            start, end = spans[index]
-            at = bisect.bisect_right(offsets, start) - 1
-            context = (  # which stops at its paragraph's edge
-                text[max(start - width, 0) : start].rpartition("\n")[2].lstrip(),
-                text[start:end],
-                text[end : end + width].partition("\n")[0].rstrip(),
-            )
-            place = excerpt.first_id + at, start - offsets[at]
-            best.append(_Hit(keys[index], book.name, *place, context, is_titled))
-        best = best if limit is None else sorted(best)[:limit]
-    return total, sorted(best)
+def _around(text: str, start: int, end: int, width: int) -> tuple[str, str, str]:
+    """A context stops at its paragraph's edge."""
+    low, high = max(start - width, 0), end + width
+    low = max(text.rfind("\n", low, start) + 1, low)
+    high = found if (found := text.find("\n", end, high)) >= 0 else high
+    return text[low:start].lstrip(), text[start:end], text[end:high].rstrip()
 
 
 def _context(hit: _Hit, title: str | None) -> Context:

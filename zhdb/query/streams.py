@@ -90,7 +90,7 @@ def read_samples(
     order = np.argsort(ids, kind="stable")
     starts, ends, book_ids = np.zeros((3, len(ids)), np.int64)
     pieces, size = [], 0
-    for excerpt in excerpts(connection, selection._replace(groups={None: ids[order]})):
+    for excerpt in excerpts(connection, selection):
         stream = excerpt.stream
         edges = size + np.append(excerpt.positions, len(stream))
         at = order[excerpt.found]

@@ -50,6 +50,16 @@ def read_sizes(connection: Connection, book_id: int) -> list[Ints]:
     return read_columns(connection, query.filter_by(book_id=book_id))
 
 
+def read_all_sizes(connection: Connection, book_ids: Collection[int]) -> tuple[Ints, Ints]:
+    """The ids of these books' documents, in order, and the words in each."""
+    query = select(documents.c.book_id, documents.c.number, documents.c.words)
+    in_book, numbers, words = read_columns(
+        connection, query.where(is_among(documents.c.book_id, book_ids))
+    )
+    order = np.argsort(ids := in_book << NUMBER_BITS | numbers, kind="stable")
+    return ids[order], words[order]
+
+
 def total_sizes(connection: Connection, book_ids: Collection[int]) -> None:
     totals = {
         name: select(func.sum(documents.c[name])).filter_by(book_id=books.c.id).scalar_subquery()

@@ -29,8 +29,11 @@ class Selection(NamedTuple):
 
     @property
     def ids(self) -> Ints | None:
-        """Those of a selection that is not grouped."""
-        return None if self.groups is None else self.groups[None]
+        """Those of every group, sorted."""
+        if self.groups is None:
+            return None
+        first, *others = self.groups.values()
+        return np.sort(np.concatenate([first, *others])) if others else first
 
 
 def select(

@@ -78,16 +78,52 @@ class Questions(Verbs):
         books: p.Books = None,
         where: p.Where = None,
         words: p.WholeWords = False,
+        regex: p.IsRegex = False,
+        cql: p.IsCql = False,
+        within: p.Within = "clause",
         width: p.Width = 15,
+        paragraph: p.WholeParagraph = False,
         sort: p.Sort = "position",
+        sample: p.SampleSize = None,
+        seed: p.Seed = 0,
+        offset: p.Offset = 0,
         limit: p.Limit = 50,
     ) -> rows.Concordance:
-        """A string in its contexts; with `words`, whole words that spaces divide."""
-        from zhdb.query.kwic import kwic
+        """A string, a run of whole words, a regular expression or a CQL query, in its contexts."""
+        from zhdb.query.kwic import View, kwic
+        from zhdb.query.search import Search
 
+        search = Search.of(query, within, words=words, regex=regex, cql=cql)
+        view = View(None if paragraph else width, sort, offset, row_limit(limit), sample, seed)
         with self._store.reading() as connection:
-            chosen = select(connection, listed(books), where)
-            return kwic(connection, query, chosen, words, width, sort, row_limit(limit))
+            return kwic(connection, select(connection, listed(books), where), search, view)
+
+    @verb
+    def freq(
+        self,
+        queries: p.Queries,
+        *,
+        books: p.Books = None,
+        where: p.Where = None,
+        by: p.ByOrMatch = None,
+        words: p.WholeWords = False,
+        regex: p.IsRegex = False,
+        cql: p.IsCql = False,
+        within: p.Within = "clause",
+        limit: p.Limit = 0,
+    ) -> list[rows.Frequency]:
+        """How often each query matches in each group, or with `by="match"` what it matches."""
+        from zhdb.query import freq
+        from zhdb.query.search import Search
+
+        typed, limit = dict.fromkeys(listed(queries) or [""]), row_limit(limit)
+        searches = [Search.of(q, within, words=words, regex=regex, cql=cql) for q in typed]
+        is_by_match = by is not None and by.strip().lower() == "match"
+        with self._store.reading() as connection:
+            chosen = select(connection, listed(books), where, None if is_by_match else by)
+            if is_by_match:
+                return freq.freq_by_match(connection, chosen, searches, limit)
+            return freq.freq(connection, chosen, searches)[:limit]
 
     @verb
     def collocations(

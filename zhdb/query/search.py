@@ -1,0 +1,172 @@
+"""Finding a string, a run of words or a pattern in a selection, for `kwic` and `freq`."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from sqlalchemy import Connection
+
+from zhdb.base.arrays import BOUNDARY, Ints, Stream
+from zhdb.base.patterns import checked_pattern, confined, find_spans
+from zhdb.base.progress import notes
+from zhdb.errors import BadRequestError
+from zhdb.query.excerpts import Excerpt, excerpts
+from zhdb.query.terms import as_counted, query_ids
+from zhdb.query.word_patterns import WordPattern
+from zhdb.stats.association import find_sequence
+from zhdb.store.selection import Selection
+from zhdb.store.state import read_state
+from zhdb.text.characters import among, lookalikes, plain_forms, to_points, to_text
+from zhdb.text.cql import parse_cql
+
+_ENDS = {"sentence": "。！？.!?\n", "paragraph": "\n"}
+# What a regular expression's wildcards stop at. A space beside a Han character ends a clause.
+_STOPS = {
+    "clause": r"[^\p{L}\p{N}\p{M}\x20]|\x20(?:(?<=\p{Han}\x20)|(?=\p{Han}))",
+    **{within: f"[{ends}\uffff]" for within, ends in _ENDS.items()},
+}
+_LIKE_CQL = re.compile(r"""^\s*(?:[(]?".*"|\[\s*(?:\]|word))""")
+_LIKE_REGEX = re.compile(r"[|*+\\]|\.[^.\s]|\[.+\]|\{[\d,]+\}|^\^|.[$?]")
+
+
+class Search(NamedTuple):
+    query: str
+    syntax: str = "string"  # or words, regex or cql
+    within: str = "clause"
+
+    @classmethod
+    def of(cls, query: str, within: str, **flags: bool) -> "Search":
+        chosen = [syntax for syntax, is_chosen in flags.items() if is_chosen]
+        if len(chosen) > 1:
+            raise BadRequestError("Give only one of --words, --regex and --cql.")
+        if not query.strip():
+            raise BadRequestError("The query is empty. Give a word or a phrase.")
+        return cls(query, chosen[0] if chosen else "string", within)
+
+
+class Matches(NamedTuple):
+    """Those in one part of a book. Locating them costs more than counting them."""
+
+    excerpt: Excerpt
+    total: int
+    locate: Callable[[], Ints]  # as `find_spans` gives them, in `excerpt.text`
+
+
+def find_matches(connection: Connection, selection: Selection, search: Search) -> Iterator[Matches]:
+    """In the order of the text, for each part that has any."""
+    for find in _finders(connection, search):
+        is_found = False
+        for excerpt in excerpts(connection, selection):
+            if (matches := find(excerpt)).total:
+                is_found = True
+                yield matches
+        if is_found:
+            return
+
+
+def note_if_like_a_pattern(search: Search, has_aliases: bool = False) -> None:
+    """For a search that found nothing."""
+    signs = search.query.replace("|", "") if has_aliases else search.query
+    if search.syntax != "cql" and _LIKE_CQL.search(search.query):
+        notes.info(
+            f"'{search.query}' looks like a pattern over words. To run it as one, add --cql."
+        )
+    elif search.syntax in ("string", "words") and _LIKE_REGEX.search(signs):
+        notes.info(
+            f"'{search.query}' was sought letter for letter. If it is a pattern, add --regex."
+        )
+
+
+def _finders(connection: Connection, search: Search) -> Iterator[Callable[[Excerpt], Matches]]:
+    """Each is tried only if those before it found nothing."""
+    query, syntax, within = search
+    if syntax == "cql":
+        has_clauses = read_state(connection).settings.boundary != "none"
+        pattern = WordPattern(connection, parse_cql(query), query)
+        yield partial(_find_cql, pattern, None if has_clauses and within == "clause" else within)
+    elif syntax == "regex":
+        checked_pattern(query, "--regex")
+        yield partial(_find_regex, confined(as_counted(connection, query), _STOPS[within]), query)
+    else:
+        ids = query_ids(connection, query)
+        # `top` shows an n-gram with spaces that the text does not have, or has only by accident.
+        if ids and (syntax == "words" or len(ids) > 1):
+            yield partial(_find_words, ids)
+        if syntax == "string":
+            sought = as_counted(connection, query)
+            yield partial(_find_string, sought, lookalikes(sought))
+
+
+def plain_text(text: str) -> str:
+    """With each character as it counts."""
+    return to_text(plain_forms().take(to_points(text)))
+
+
+def _find_string(sought: str, variants: dict[str, str], excerpt: Excerpt) -> Matches:
+    text, places = excerpt.cut(excerpt.counted_text)
+    for variant, character in variants.items():
+        text = text.replace(variant, character)
+
+    def locate() -> Ints:
+        starts = np.fromiter(map(re.Match.start, re.finditer(re.escape(sought), text)), np.int64)
+        return _uncut(np.array([starts, starts + len(sought)] * 2), places)
+
+    return Matches(excerpt, text.count(sought), locate)
+
+
+def _find_regex(pattern: str, typed: str, excerpt: Excerpt) -> Matches:
+    text, places = excerpt.cut(excerpt.counted_text)
+    spans = find_spans(pattern, plain_text(text), "--regex", typed)
+    return Matches(excerpt, spans.shape[1], lambda: _uncut(spans, places))
+
+
+def _uncut(spans: Ints, places: Ints | None) -> Ints:
+    """From the text of the chosen documents to that of the whole part."""
+    if places is None:
+        return spans
+    moved: Ints = spans + (places.take(spans[0]) - spans[0])
+    return moved
+
+
+def _find_words(ids: list[int], excerpt: Excerpt) -> Matches:
+    stream = excerpt.stream
+    starts = find_sequence(stream, ids)
+    return _in_words(excerpt, stream, np.array([starts, starts + len(ids)] * 2))
+
+
+def _find_cql(pattern: WordPattern, within: str | None, excerpt: Excerpt) -> Matches:
+    stream = excerpt.stream if within is None else _divided_stream(excerpt, within)
+    return _in_words(excerpt, stream, pattern.find(stream))
+
+
+def _divided_stream(excerpt: Excerpt, within: str) -> Stream:
+    """The part's words, with a boundary after each clause, sentence or paragraph alone."""
+    stream, (starts, ends) = excerpt.stream, excerpt.word_spans
+    if within == "clause":
+        breaks = np.flatnonzero(starts[1:] > ends[:-1]) + 1
+    else:
+        marks = np.flatnonzero(among(to_points(excerpt.text), _ENDS[within]))
+        breaks = np.searchsorted(starts, marks)
+        breaks = breaks[np.append(0, ends)[breaks] <= marks]  # not the point in 3.14
+    return np.insert(stream[stream != BOUNDARY], breaks, BOUNDARY)
+
+
+def _in_words(excerpt: Excerpt, stream: Stream, positions: Ints) -> Matches:
+    """`positions` are spans of `stream`, which has the part's words."""
+
+    def locate() -> Ints:
+        starts, ends = excerpt.word_spans
+        words = positions - np.searchsorted(np.flatnonzero(stream == BOUNDARY), positions[0])
+        spans: Ints = np.empty_like(words)
+        spans[0::2] = starts.take(words[0::2], mode="clip")
+        spans[1::2] = ends.take(words[1::2] - 1, mode="clip")
+        spans[3] = np.where(words[3] > words[2], spans[3], spans[2])  # a capture of no words
+        return spans
+
+    if excerpt.ids is None or not positions.size:
+        return Matches(excerpt, positions.shape[1], locate)
+    spans = locate()
+    spans = spans[:, excerpt.holds(excerpt.offsets, spans[0])]
+    return Matches(excerpt, spans.shape[1], lambda: spans)
