@@ -183,7 +183,7 @@ Order = Annotated[
 ]
 Unit = Annotated[str, _one_of("unit", UNITS)]
 Stopwords = Annotated[
-    AnyPath | Iterable[str] | None, Rule("Leave out n-grams with a token that this file lists.")
+    AnyPath | Iterable[str] | None, Rule("Leave out the words that this file lists.")
 ]
 MinLength = Annotated[
     int,
@@ -227,6 +227,7 @@ Node = Annotated[str, Rule("A word, or words with spaces between them.")]
 Window = Annotated[
     int, Rule("Words on each side, within the clause.", "window", low=1, high=limits.WINDOW)
 ]
+Side = Annotated[str, _one_of("side", ("both", "left", "right"), "Where the collocates stand.")]
 MinTogether = Annotated[
     int, Rule("Leave out words seen near it fewer times.", "minimum count", low=1)
 ]

@@ -110,3 +110,25 @@ def test_keywords_by_hand(make):
     )
     with pytest.raises(ZhdbError, match="another book"):
         corpus.keywords("0", against="0")
+
+
+def test_collocations_on_one_side_and_without_stopwords(make):
+    corpus = make("a b x c. b x c d", segmenter="spaces")
+
+    def counts(**options):
+        return {row.word: row.count for row in corpus.collocations("x", min_count=1, **options)}
+
+    assert counts(side="left") == {"a": 1, "b": 2}
+    assert counts(side="right", window=1) == {"c": 2}
+    assert counts(window=1, stopwords=["b", "unknown"]) == {"c": 2}  # a does not move up
+
+
+def test_logdice_stays_within_its_maximum(make):
+    corpus = make("x y x y x y x y x y", segmenter="spaces")
+    scores = {row.word: row.logdice for row in corpus.collocations("x")}
+    assert scores == {"x": 14, "y": 14}
+
+
+def test_stopwords_change_no_keywords_score(make):
+    corpus = make("a a a b b c", "c c c c c", segmenter="spaces")
+    assert corpus.keywords("0", stopwords=["a"]) == corpus.keywords("0")[1:] != []

@@ -1,5 +1,7 @@
 """`collocations`: the words that stand near a word."""
 
+from collections.abc import Collection
+
 import numpy as np
 from sqlalchemy import Connection
 
@@ -7,7 +9,7 @@ from zhdb.base.progress import notes
 from zhdb.query.excerpts import excerpts
 from zhdb.query.ranking import best_words
 from zhdb.query.streams import read_samples
-from zhdb.query.terms import query_ids
+from zhdb.query.terms import query_ids, stopword_ids
 from zhdb.rows import Collocate
 from zhdb.stats import association
 from zhdb.store import frequencies
@@ -20,6 +22,8 @@ def collocations(
     word: str,
     selection: Selection,
     window: int,
+    side: str,
+    stopwords: Collection[str],
     measure: str,
     min_count: int,
     limit: int | None,
@@ -35,9 +39,11 @@ def collocations(
     for stream in whole if own is None else [own]:
         starts = association.find_sequence(stream, node)
         node_count += len(starts)
-        np.add.at(beside, association.window_tokens(stream, starts, len(node), window), 1)
+        np.add.at(beside, association.window_tokens(stream, starts, len(node), window, side), 1)
+    slots, size = int(beside.sum()), sum(book.words for book in chosen)
+    beside[stopword_ids(connection, stopwords)] = 0  # they still take up their places in the window
     ids = np.flatnonzero(beside >= min_count)
-    together, slots, size = beside[ids], int(beside.sum()), sum(book.words for book in chosen)
+    together = beside[ids]
     if not len(ids):
         notes.info(f"No word stands near '{word}' {min_count} times. Try a lower --min-count.")
         return []

@@ -1,6 +1,6 @@
 """`keywords`: the words that one selection uses more than another does."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 from sqlalchemy import Connection
@@ -9,6 +9,7 @@ from zhdb.base.arrays import Ints
 from zhdb.errors import BadRequestError, ConflictError
 from zhdb.query.ranking import best_words
 from zhdb.query.streams import read_samples
+from zhdb.query.terms import stopword_ids
 from zhdb.rows import Keyword
 from zhdb.stats import association
 from zhdb.store import books
@@ -22,6 +23,7 @@ def keywords(
     where: str | None,
     against: Sequence[str] | None,
     against_where: str | None,
+    stopwords: Collection[str],
     min_count: int,
     limit: int | None,
 ) -> list[Keyword]:
@@ -30,6 +32,7 @@ def keywords(
     target = select(connection, names, where)
     counts = _word_counts(connection, target)
     size, ids = int(counts.sum()), np.flatnonzero(counts >= max(min_count, 1))
+    ids = ids[~np.isin(ids, stopword_ids(connection, stopwords))]
     inside = counts[ids]
     # The rest of the chosen books, if --where leaves any; else the other books.
     is_inside = where is not None and size < sum(book.words for book in target.books)

@@ -1,7 +1,11 @@
 """From what a user typed to the store's words."""
 
+from collections.abc import Collection, Iterable
+
+import numpy as np
 from sqlalchemy import Connection
 
+from zhdb.base.arrays import Ints
 from zhdb.errors import BadRequestError
 from zhdb.store.state import read_state
 from zhdb.store.vocabulary import find_ids
@@ -22,3 +26,16 @@ def query_ids(connection: Connection, query: str) -> list[int] | None:
         raise BadRequestError("The query is empty. Give a word or a phrase.")
     whole, *parts = find_ids(connection, [query, *query.split()]).tolist()
     return [whole] if whole else parts if all(parts) else None
+
+
+def counted_words(connection: Connection, words: Iterable[str]) -> list[str]:
+    return [word.strip() for word in as_counted(connection, "\n".join(words)).split("\n")]
+
+
+def stopword_ids(connection: Connection, stopwords: Collection[str], unit: str = "word") -> Ints:
+    """The ids of those that the store has."""
+    words = counted_words(connection, stopwords) if stopwords else []
+    if unit == "char":
+        return np.array([ord(word) for word in words if len(word) == 1], np.int64)
+    ids = find_ids(connection, words)
+    return ids[ids > 0]

@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 from zhdb.base.arrays import Flags, Ints
 from zhdb.query import spread
 from zhdb.query.streams import Sample, Streams, load_streams
-from zhdb.query.terms import as_counted
+from zhdb.query.terms import as_counted, counted_words
 from zhdb.rows import Ngram
 from zhdb.stats.ngrams import STORED_ORDERS, number_grams
 from zhdb.store import counts
@@ -35,8 +35,8 @@ class TokenFilter(NamedTuple):
 def make_filter(
     connection: Connection, stopwords: Iterable[str], min_length: int, contains: str
 ) -> TokenFilter:
-    counted = as_counted(connection, "\n".join([contains, *stopwords])).split("\n")
-    return TokenFilter(frozenset(word.strip() for word in counted[1:]), min_length, counted[0])
+    dropped = frozenset(counted_words(connection, stopwords)) - {""}
+    return TokenFilter(dropped, min_length, as_counted(connection, contains))
 
 
 def top(

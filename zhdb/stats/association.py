@@ -13,10 +13,11 @@ def find_sequence(stream: Stream, ids: list[int]) -> Ints:
     return starts
 
 
-def window_tokens(stream: Stream, starts: Ints, length: int, window: int) -> Stream:
-    """The tokens within `window` of each match, on either side, and short of any boundary."""
+def window_tokens(stream: Stream, starts: Ints, length: int, window: int, side: str) -> Stream:
+    """The tokens within `window` of each match, on one side or both, and short of any boundary."""
     found = []
-    for positions, step in ((starts, -1), (starts + length - 1, 1)):
+    edges = {"left": (starts, -1), "right": (starts + length - 1, 1)}
+    for positions, step in edges.values() if side == "both" else [edges[side]]:
         for _ in range(window):
             positions = positions + step  # -1 is the final boundary
             tokens = stream[positions]
@@ -28,8 +29,9 @@ def window_tokens(stream: Stream, starts: Ints, length: int, window: int) -> Str
 
 
 def log_dice(together: Ints, first: int, second: Ints) -> Floats:
-    """Rychlý 2008."""
-    return np.asarray(14 + np.log2(2 * together / (first + second)))
+    """Rychlý 2008. One use can stand near several, but a pair is never commoner than its words."""
+    pairs = np.minimum(together, np.minimum(first, second))
+    return np.asarray(14 + np.log2(2 * pairs / (first + second)))
 
 
 def pointwise_information(together: Ints, slots: int, totals: Ints, size: int) -> Floats:

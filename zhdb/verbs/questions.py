@@ -133,6 +133,8 @@ class Questions(Verbs):
         books: p.Books = None,
         where: p.Where = None,
         window: p.Window = 5,
+        side: p.Side = "both",
+        stopwords: p.Stopwords = None,
         measure: p.Measure = "logdice",
         min_count: p.MinTogether = 3,
         limit: p.Limit = 20,
@@ -142,7 +144,17 @@ class Questions(Verbs):
 
         with self._store.reading() as connection:
             chosen, limit = select(connection, listed(books), where), row_limit(limit)
-            return collocations(connection, word, chosen, window, measure, min_count, limit)
+            return collocations(
+                connection,
+                word,
+                chosen,
+                window,
+                side,
+                words_in(stopwords),
+                measure,
+                min_count,
+                limit,
+            )
 
     @verb
     def keywords(
@@ -153,6 +165,7 @@ class Questions(Verbs):
         where: p.Where = None,
         against: p.Reference = None,
         against_where: p.ReferenceWhere = None,
+        stopwords: p.Stopwords = None,
         min_count: p.MinCount = 1,
         limit: p.Limit = 20,
     ) -> list[rows.Keyword]:
@@ -162,5 +175,12 @@ class Questions(Verbs):
         with self._store.reading() as connection:
             names, limit = listed([*(listed(book) or ()), *(listed(books) or ())]), row_limit(limit)
             return keywords(
-                connection, names, where, listed(against), against_where, min_count, limit
+                connection,
+                names,
+                where,
+                listed(against),
+                against_where,
+                words_in(stopwords),
+                min_count,
+                limit,
             )
