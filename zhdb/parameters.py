@@ -239,6 +239,16 @@ Reference = Annotated[
     Rule("Compare with this book. Repeatable. Default: all others.", "books", needs_one=True),
 ]
 
+# matrix and compare
+
+ByOrBook = Annotated[
+    str | None, Rule("Group the documents by this SQL. Default: by book.", metavar="SQL")
+]
+Commonest = Annotated[
+    int, Rule("How many of the commonest words or characters.", "number of words", low=1)
+]
+Delta = Annotated[str, _one_of("measure", ("burrows", "cosine"))]
+
 # sql
 
 Statement = Annotated[str, Rule("One SELECT statement.")]

@@ -195,3 +195,18 @@ class Frequency:
     words: int  # in the group
     as_word: int | None = None  # these two are for a plain query
     as_string: int | None = None
+
+
+@dataclass(frozen=True)
+class Cell:
+    group: Any
+    word: str
+    count: int
+    per_million: float
+
+
+@dataclass(frozen=True)
+class Distance:
+    a: Any
+    b: Any
+    distance: float

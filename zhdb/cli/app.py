@@ -33,6 +33,8 @@ _GROUPS: dict[str, list[Any]] = {
         query.freq,
         query.collocations,
         query.keywords,
+        query.matrix,
+        query.compare,
         query.sql,
     ],
     "Segment": [segment.segment, segment.discover, segment.evaluate, segment.train],

@@ -9,7 +9,7 @@ from zhdb.cli.options import Arguments, AsFormat, Db, Format, takes_parameters_o
 from zhdb.cli.tables import print_rows, print_table
 from zhdb.cli.terminal import note, working_on
 from zhdb.corpus import Corpus
-from zhdb.rows import Collocate, Context, Entropy, Frequency, Keyword, Ngram
+from zhdb.rows import Cell, Collocate, Context, Distance, Entropy, Frequency, Keyword, Ngram
 from zhdb.text.escaping import printable
 
 
@@ -122,6 +122,24 @@ def keywords(arguments: Arguments, format: AsFormat = Format.TABLE, db: Db = Non
     Example: zhdb keywords 西游记 --against 水浒传
     """
     print_rows(Corpus(db).keywords(**arguments), Keyword, format)
+
+
+@takes_parameters_of(Corpus.matrix)
+def matrix(arguments: Arguments, format: AsFormat = Format.TABLE, db: Db = None) -> None:
+    """The counts of the commonest words in each book or group.
+
+    Example: zhdb matrix --words 300 --format csv
+    """
+    print_rows(_labelled(Corpus(db).matrix(**arguments), format, "group"), Cell, format)
+
+
+@takes_parameters_of(Corpus.compare)
+def compare(arguments: Arguments, format: AsFormat = Format.TABLE, db: Db = None) -> None:
+    """How far apart books or groups are in style, by Delta.
+
+    Example: zhdb compare --book 红楼梦 --by "(number - 1) / 10" --plot tree.svg
+    """
+    print_rows(_labelled(Corpus(db).compare(**arguments), format, "a", "b"), Distance, format)
 
 
 @takes_parameters_of(Corpus.stream_sql)

@@ -39,7 +39,7 @@ class Questions(Verbs):
             )
         question = Question(units, max_order, by_book, by is not None, size, held_out)
         with self._store.reading() as connection:
-            by = "book" if by_book and where is not None else by
+            by = _by_or_book(by, where) if by_book else by
             chosen = select(connection, listed(books), where, by)
             if against is not None:
                 from zhdb.indexing.ingest import analyse_file
@@ -184,3 +184,49 @@ class Questions(Verbs):
                 min_count,
                 limit,
             )
+
+    @verb
+    def matrix(
+        self,
+        *,
+        books: p.Books = None,
+        where: p.Where = None,
+        by: p.ByOrBook = None,
+        unit: p.Unit = "word",
+        words: p.Commonest = 100,
+        stopwords: p.Stopwords = None,
+        limit: p.Limit = 0,
+    ) -> list[rows.Cell]:
+        """The count of each of the commonest words in each group, with the zeros."""
+        from zhdb.query.matrix import matrix
+
+        with self._store.reading() as connection:
+            chosen = select(connection, listed(books), where, _by_or_book(by, where))
+            counted = matrix(connection, chosen, unit, words, words_in(stopwords))
+        return counted.cells()[: row_limit(limit)]
+
+    @verb
+    def compare(
+        self,
+        *,
+        books: p.Books = None,
+        where: p.Where = None,
+        by: p.ByOrBook = None,
+        unit: p.Unit = "word",
+        words: p.Commonest = 100,
+        stopwords: p.Stopwords = None,
+        measure: p.Delta = "burrows",
+        limit: p.Limit = 0,
+    ) -> list[rows.Distance]:
+        """Delta between each pair of groups, the nearest first."""
+        from zhdb.query.compare import compare
+
+        with self._store.reading() as connection:
+            chosen = select(connection, listed(books), where, _by_or_book(by, where))
+            compared = compare(connection, chosen, unit, words, words_in(stopwords), measure)
+        return compared.pairs(row_limit(limit))
+
+
+def _by_or_book(by: str | None, where: str | None) -> str | None:
+    """Whole books need no query to group them."""
+    return "book" if by is None and where is not None else by
