@@ -39,6 +39,7 @@ class Rule(NamedTuple):
     high: int | None = None
     flag: str = ""  # on the command line, if not the keyword: an option, or an argument's name
     metavar: str | None = None
+    suffixes: Collection[str] = ()  # of a file to write
     needs_one: bool = False  # an empty list would be taken for None, which means all
 
     def check(self, value: Any) -> None:
@@ -50,6 +51,9 @@ class Rule(NamedTuple):
         if self.choices:
             for choice in value if isinstance(value, list) else [value]:
                 require_choice(self.noun, choice, self.choices)
+        if self.suffixes and not os.fspath(value).lower().endswith(tuple(self.suffixes)):
+            endings = ", ".join(self.suffixes)
+            raise BadRequestError(f"The name of the {self.noun} must end in one of: {endings}.")
         if self.low is not None and not self.low <= value <= (self.high or value):
             allowed = f"from {self.low} to {self.high}" if self.high else f"at least {self.low}"
             raise BadRequestError(f"The {self.noun} must be {allowed}, not {value}.")
@@ -113,6 +117,15 @@ By = Annotated[
 Limit = Annotated[int | None, Rule("How many rows to print; 0 prints all.", "limit", low=0)]
 MinCount = Annotated[int, Rule("Leave out words seen fewer times.")]
 Encoding = Annotated[str | None, Rule("The file's encoding. Default: detect it.")]
+PlotFile = Annotated[
+    AnyPath | None,
+    Rule(
+        "Draw it too, as SVG, PDF or PNG.",
+        "plot",
+        suffixes=(".svg", ".pdf", ".png"),
+        metavar="FILE",
+    ),
+]
 
 # Settings
 
@@ -247,6 +260,7 @@ ByOrBook = Annotated[
 Commonest = Annotated[
     int, Rule("How many of the commonest words or characters.", "number of words", low=1)
 ]
+Chart = Annotated[str, _one_of("chart", ("dendrogram", "map"), "What --plot draws.")]
 Delta = Annotated[str, _one_of("measure", ("burrows", "cosine"))]
 
 # sql

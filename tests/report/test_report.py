@@ -22,6 +22,9 @@ def test_the_report_in_a_browser(examples, write, page, tmp_path, width):
     assert {"<b>x", "$a^{$", "渡口"} <= set(labels)
     assert page.locator("figure svg").count() == page.locator("figcaption").count() == 7
     assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert page.locator("td").evaluate_all(
+        "cells => cells.every(c => c.scrollWidth <= c.clientWidth)"
+    )
 
 
 def test_the_report_stands_alone_and_is_reproducible(examples, tmp_path):
@@ -31,3 +34,23 @@ def test_the_report_stands_alone_and_is_reproducible(examples, tmp_path):
     assert html == (tmp_path / "b.html").read_text("utf-8")
     assert "http" not in html.replace("http-equiv", "")
     assert all(part in html for part in ("柳闻筝", "--segmenter adaptive", "exponent", "zhdb 0."))
+
+
+def test_the_report_of_a_selection_leads_with_its_answer(examples, tmp_path):
+    chosen = {"books": ["渡口", "药铺"], "where": "number = 2"}
+    examples.report("report.html", **chosen)
+    html = (tmp_path / "report.html").read_text("utf-8")
+    best = min(row.held_out_per_char for row in examples.entropy(None, 5, held_out=True, **chosen))
+    assert f"<strong>{best:.2f} bits a character" in html
+    assert (
+        f"<strong>{sum(d.chars for d in examples.documents(**chosen))}</strong>characters" in html
+    )
+    assert "雪信" not in html
+    assert all(f"<dfn>{term}</dfn>" in html for term in ("Entropy", "bit", "type", "Held out"))
+
+
+def test_a_tiny_corpus_is_not_told_of_lines_that_are_not_drawn(make, tmp_path):
+    make("江湖").report("report.html")
+    html = (tmp_path / "report.html").read_text("utf-8")
+    assert "Too little text" in html
+    assert "solid line" not in html

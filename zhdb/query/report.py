@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from sqlalchemy import Connection
 
 from zhdb.base.arrays import Ints
@@ -9,14 +10,16 @@ from zhdb.base.progress import Progress
 from zhdb.errors import ConflictError
 from zhdb.parameters import UNITS
 from zhdb.query.discover import discover
+from zhdb.query.documents import count_words
 from zhdb.query.entropy import Question, entropy
 from zhdb.query.streams import load_streams
 from zhdb.query.top import TokenFilter, top
-from zhdb.rows import Book, Discovery, Entropy, Ngram
+from zhdb.rows import Discovery, Entropy, Ngram
+from zhdb.stats.entropy import histogram
 from zhdb.stats.growth import counts_by_rank, vocabulary_growth
 from zhdb.stats.ngrams import STORED_ORDERS
-from zhdb.store import books, counts, entries
-from zhdb.store.selection import select
+from zhdb.store import entries
+from zhdb.store.selection import Selection, select
 from zhdb.store.state import State, read_state
 
 _MAX_ORDER = 5
@@ -27,9 +30,10 @@ _DISCOVERIES = 30
 @dataclass(frozen=True)
 class Overview:
     title: str
+    names: list[str] | None  # the selection
+    where: str | None
     state: State
     sources: dict[str, int]  # dictionary entries from each source
-    books: list[Book]
     entropy: list[Entropy]
     by_book: list[Entropy]
     ranked_counts: dict[str, Ints]  # by unit
@@ -38,30 +42,42 @@ class Overview:
     discoveries: list[Discovery]
 
 
-def gather(connection: Connection, title: str, progress: Progress) -> Overview:
-    stored = books.list_books(connection)
-    if not any(book.words for book in stored):
+def gather(
+    connection: Connection,
+    title: str,
+    names: list[str] | None,
+    where: str | None,
+    progress: Progress,
+) -> Overview:
+    chosen = select(connection, names, where)
+    if not count_words(connection, chosen):
         raise ConflictError("There is too little text to report on. Add some with `zhdb ingest`.")
-    everything = select(connection)
+    by_book = chosen if where is None else select(connection, names, where, "book")
     return Overview(
         title,
+        names,
+        where,
         read_state(connection),
         entries.count_sources(connection),
-        stored,
-        entropy(connection, everything, Question(UNITS, _MAX_ORDER, held_out=True), progress),
-        entropy(connection, everything, Question(UNITS, 1, by_book=True), progress),
-        {unit: counts_by_rank(counts.read_histogram(connection, unit, 1)) for unit in UNITS},
-        _growth(connection),
+        entropy(connection, chosen, Question(UNITS, _MAX_ORDER, held_out=True), progress),
+        entropy(connection, by_book, Question(UNITS, 1, by_book=True), progress),
+        *_vocabulary(connection, chosen),
         {
-            (unit, n): top(connection, unit, n, _TOP_NGRAMS, everything, TokenFilter())
+            (unit, n): top(connection, unit, n, _TOP_NGRAMS, chosen, TokenFilter())
             for unit in UNITS
             for n in STORED_ORDERS
         },
-        discover(connection, everything, 2, _DISCOVERIES, progress),
+        discover(connection, chosen, 2, _DISCOVERIES, progress),
     )
 
 
-def _growth(connection: Connection) -> dict[str, tuple[Ints, Ints]]:
-    streams = load_streams(connection, select(connection))
-    (words,) = streams.samples
-    return {unit: vocabulary_growth(streams.as_unit(words, unit).stream) for unit in UNITS}
+def _vocabulary(
+    connection: Connection, chosen: Selection
+) -> tuple[dict[str, Ints], dict[str, tuple[Ints, Ints]]]:
+    """The counts by rank and the growth curve, by unit."""
+    streams, ranked, growth = load_streams(connection, chosen), {}, {}
+    for unit in UNITS:
+        stream = streams.as_unit(streams.samples[0], unit).closed()
+        ranked[unit] = counts_by_rank(histogram(np.bincount(stream)[1:]))
+        growth[unit] = vocabulary_growth(stream)
+    return ranked, growth

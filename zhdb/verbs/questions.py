@@ -1,5 +1,6 @@
 """The verbs that measure and search the stored text."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from zhdb import parameters as p
@@ -11,6 +12,9 @@ from zhdb.verbs.base import Verbs, input_path, words_in
 
 if TYPE_CHECKING:
     pass
+
+if TYPE_CHECKING:
+    from zhdb.report.figures import Plot
 
 
 class Questions(Verbs):
@@ -28,6 +32,7 @@ class Questions(Verbs):
         held_out: p.HeldOut = False,
         against: p.UnseenText = None,
         encoding: p.Encoding = None,
+        plot: p.PlotFile = None,
     ) -> list[rows.Entropy]:
         """A row for each unit and order, and with `by` or `by_book` for each group."""
         from zhdb.query.entropy import Question, entropy
@@ -46,7 +51,12 @@ class Questions(Verbs):
 
                 unseen = analyse_file(connection, input_path(against), encoding)
                 question = question._replace(against=unseen)
-            return entropy(connection, chosen, question, self._progress)
+            found = entropy(connection, chosen, question, self._progress)
+        if plot is not None:
+            from zhdb.report.entropy_plots import by_group, by_order
+
+            _save(by_group(found, by) if by_book or question.by_group else by_order(found), plot)
+        return found
 
     @verb
     def top(
@@ -61,6 +71,7 @@ class Questions(Verbs):
         stopwords: p.Stopwords = None,
         min_length: p.MinLength = 1,
         contains: p.Contains = "",
+        plot: p.PlotFile = None,
     ) -> list[rows.Ngram]:
         """The most frequent n-grams. `stopwords` is a file's path, or the words themselves."""
         from zhdb.query.top import make_filter, top
@@ -68,7 +79,12 @@ class Questions(Verbs):
         with self._store.reading() as connection:
             wanted = make_filter(connection, words_in(stopwords), min_length, contains)
             chosen = select(connection, listed(books), where, by)
-            return top(connection, unit, n, row_limit(limit), chosen, wanted)
+            found = top(connection, unit, n, row_limit(limit), chosen, wanted)
+        if plot is not None:
+            from zhdb.report.frequency_plots import ranking
+
+            _save(ranking(found, by), plot)
+        return found
 
     @verb
     def kwic(
@@ -111,6 +127,7 @@ class Questions(Verbs):
         cql: p.IsCql = False,
         within: p.Within = "clause",
         limit: p.Limit = 0,
+        plot: p.PlotFile = None,
     ) -> list[rows.Frequency]:
         """How often each query matches in each group, or with `by="match"` what it matches."""
         from zhdb.query import freq
@@ -122,8 +139,17 @@ class Questions(Verbs):
         with self._store.reading() as connection:
             chosen = select(connection, listed(books), where, None if is_by_match else by)
             if is_by_match:
-                return freq.freq_by_match(connection, chosen, searches, limit)
-            return freq.freq(connection, chosen, searches)[:limit]
+                found = freq.freq_by_match(connection, chosen, searches, limit)
+            else:
+                found = freq.freq(connection, chosen, searches)[:limit]
+            if plot is not None:
+                from zhdb.report.frequency_plots import dispersion, slots, trend
+
+                if by is None:
+                    _save(dispersion(freq.dispersion_strip(connection, chosen, searches)), plot)
+                else:
+                    _save(slots(found) if is_by_match else trend(found, by), plot)
+            return found
 
     @verb
     def collocations(
@@ -217,6 +243,8 @@ class Questions(Verbs):
         stopwords: p.Stopwords = None,
         measure: p.Delta = "burrows",
         limit: p.Limit = 0,
+        plot: p.PlotFile = None,
+        chart: p.Chart = "dendrogram",
     ) -> list[rows.Distance]:
         """Delta between each pair of groups, the nearest first."""
         from zhdb.query.compare import compare
@@ -224,9 +252,19 @@ class Questions(Verbs):
         with self._store.reading() as connection:
             chosen = select(connection, listed(books), where, _by_or_book(by, where))
             compared = compare(connection, chosen, unit, words, words_in(stopwords), measure)
+        if plot is not None:
+            from zhdb.report.style_plots import component_map, dendrogram
+
+            _save((component_map if chart == "map" else dendrogram)(compared, by), plot)
         return compared.pairs(row_limit(limit))
 
 
 def _by_or_book(by: str | None, where: str | None) -> str | None:
     """Whole books need no query to group them."""
     return "book" if by is None and where is not None else by
+
+
+def _save(plot: "Plot", path: p.AnyPath) -> None:
+    from zhdb.report.figures import save
+
+    save(plot, Path(path))

@@ -23,11 +23,12 @@ class Sharing(Verbs):
             return export(connection, Path(folder), format, listed(views), self._progress)
 
     @verb
-    def report(self, path: p.Page) -> None:
+    def report(self, path: p.Page, *, books: p.Books = None, where: p.Where = None) -> None:
         """Write one HTML page that needs nothing else."""
         from zhdb.formats.output import replacing
         from zhdb.query.report import gather
         from zhdb.report.page import render
 
         with replacing(Path(path)) as draft, self._store.reading() as connection:
-            draft.write_text(render(gather(connection, self.path.stem, self._progress)), "utf-8")
+            overview = gather(connection, self.path.stem, listed(books), where, self._progress)
+            draft.write_text(render(overview), "utf-8")
