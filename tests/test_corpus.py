@@ -31,7 +31,9 @@ def test_errors_have_kinds(make, call, kind):
         call(make("江湖"))
 
 
-@pytest.mark.parametrize("name", ["entropy", "top", "kwic", "collocations", "keywords", "discover"])
+@pytest.mark.parametrize(
+    "name", ["entropy", "top", "kwic", "freq", "compare", "collocations", "keywords", "discover"]
+)
 def test_a_command_has_its_verbs_parameters_and_defaults(name):
     options = {option.name: option for option in typer.main.get_command(app).commands[name].params}
     _, *parameters = inspect.signature(getattr(Corpus, name)).parameters.values()

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from sqlalchemy import Connection
 
-from zhdb.base.arrays import Flags, Ints, Stream, ranges
+from zhdb.base.arrays import BOUNDARY, Flags, Ints, Stream, ranges
 from zhdb.store import books, parts
 from zhdb.store.documents import NUMBER_BITS
 from zhdb.store.memo import Value, remembered
@@ -28,9 +28,15 @@ class Excerpt:
             self.connection, (read, self.key), lambda: read(self.connection, self.key)
         )
 
-    @property
+    @cached_property
     def stream(self) -> Stream:
         return self._read(parts.read_stream)
+
+    @property
+    def boundaries(self) -> Ints:
+        """Where they stand in `stream`."""
+        key = "boundaries", self.key
+        return remembered(self.connection, key, lambda: np.flatnonzero(self.stream == BOUNDARY))
 
     @property
     def text(self) -> str:
@@ -45,7 +51,7 @@ class Excerpt:
     @property
     def word_spans(self) -> tuple[Ints, Ints]:
         """Where each word starts and ends in `text`."""
-        return unpack_marks(self._read(parts.read_marks))
+        return self._read(_read_word_spans)
 
     @cached_property
     def _places(self) -> tuple[Ints, Ints]:
@@ -93,6 +99,11 @@ class Excerpt:
         return to_text(to_points(text).take(places)), places
 
 
+def _read_word_spans(connection: Connection, key: parts.Key) -> tuple[Ints, Ints]:
+    starts, ends = unpack_marks(parts.read_marks(connection, key))
+    return starts.astype(np.int32), ends.astype(np.int32)
+
+
 def excerpts(connection: Connection, selection: Selection) -> Iterator[Excerpt]:
     ids, chosen = selection.ids, selection.books
     if ids is not None:
@@ -102,3 +113,11 @@ def excerpts(connection: Connection, selection: Selection) -> Iterator[Excerpt]:
         excerpt = Excerpt(connection, book, key, ids)
         if ids is None or len(excerpt.indexes):
             yield excerpt
+
+
+def uncut(spans: Ints, places: Ints | None) -> Ints:
+    """Spans of what was cut out at `places`, as spans of the whole. None spans a cut."""
+    if places is None:
+        return spans
+    moved: Ints = spans + (places.take(spans[0]) - spans[0])
+    return moved

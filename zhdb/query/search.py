@@ -12,7 +12,7 @@ from zhdb.base.arrays import BOUNDARY, Ints, Stream
 from zhdb.base.patterns import checked_pattern, confined, find_spans
 from zhdb.base.progress import notes
 from zhdb.errors import BadRequestError
-from zhdb.query.excerpts import Excerpt, excerpts
+from zhdb.query.excerpts import Excerpt, excerpts, uncut
 from zhdb.query.terms import as_counted, query_ids
 from zhdb.query.word_patterns import WordPattern
 from zhdb.stats.association import find_sequence
@@ -111,7 +111,7 @@ def _find_string(sought: str, variants: dict[str, str], excerpt: Excerpt) -> Mat
 
     def locate() -> Ints:
         starts = np.fromiter(map(re.Match.start, re.finditer(re.escape(sought), text)), np.int64)
-        return _uncut(np.array([starts, starts + len(sought)] * 2), places)
+        return uncut(np.array([starts, starts + len(sought)] * 2), places)
 
     return Matches(excerpt, text.count(sought), locate)
 
@@ -119,26 +119,21 @@ def _find_string(sought: str, variants: dict[str, str], excerpt: Excerpt) -> Mat
 def _find_regex(pattern: str, typed: str, excerpt: Excerpt) -> Matches:
     text, places = excerpt.cut(excerpt.counted_text)
     spans = find_spans(pattern, plain_text(text), "--regex", typed)
-    return Matches(excerpt, spans.shape[1], lambda: _uncut(spans, places))
-
-
-def _uncut(spans: Ints, places: Ints | None) -> Ints:
-    """From the text of the chosen documents to that of the whole part."""
-    if places is None:
-        return spans
-    moved: Ints = spans + (places.take(spans[0]) - spans[0])
-    return moved
+    return Matches(excerpt, spans.shape[1], lambda: uncut(spans, places))
 
 
 def _find_words(ids: list[int], excerpt: Excerpt) -> Matches:
-    stream = excerpt.stream
-    starts = find_sequence(stream, ids)
-    return _in_words(excerpt, stream, np.array([starts, starts + len(ids)] * 2))
+    starts = find_sequence(excerpt.stream, ids)
+    return _in_words(excerpt, lambda: excerpt.boundaries, np.array([starts, starts + len(ids)] * 2))
 
 
 def _find_cql(pattern: WordPattern, within: str | None, excerpt: Excerpt) -> Matches:
     stream = excerpt.stream if within is None else _divided_stream(excerpt, within)
-    return _in_words(excerpt, stream, pattern.find(stream))
+
+    def boundaries() -> Ints:
+        return excerpt.boundaries if within is None else np.flatnonzero(stream == BOUNDARY)
+
+    return _in_words(excerpt, boundaries, pattern.find(stream, boundaries))
 
 
 def _divided_stream(excerpt: Excerpt, within: str) -> Stream:
@@ -150,15 +145,15 @@ def _divided_stream(excerpt: Excerpt, within: str) -> Stream:
         marks = np.flatnonzero(among(to_points(excerpt.text), _ENDS[within]))
         breaks = np.searchsorted(starts, marks)
         breaks = breaks[np.append(0, ends)[breaks] <= marks]  # not the point in 3.14
-    return np.insert(stream[stream != BOUNDARY], breaks, BOUNDARY)
+    return np.insert(stream[stream != BOUNDARY], np.append(breaks, len(starts)), BOUNDARY)
 
 
-def _in_words(excerpt: Excerpt, stream: Stream, positions: Ints) -> Matches:
-    """`positions` are spans of `stream`, which has the part's words."""
+def _in_words(excerpt: Excerpt, boundaries: Callable[[], Ints], positions: Ints) -> Matches:
+    """`positions` are spans of a stream that has the part's words and these boundaries."""
 
     def locate() -> Ints:
         starts, ends = excerpt.word_spans
-        words = positions - np.searchsorted(np.flatnonzero(stream == BOUNDARY), positions[0])
+        words = positions - np.searchsorted(boundaries(), positions[0])
         spans: Ints = np.empty_like(words)
         spans[0::2] = starts.take(words[0::2], mode="clip")
         spans[1::2] = ends.take(words[1::2] - 1, mode="clip")

@@ -10,6 +10,7 @@ engine can run it over a text with one character for each word.
 """
 
 import re
+from itertools import pairwise
 from typing import NamedTuple, NoReturn
 
 from zhdb.base import limits
@@ -48,6 +49,18 @@ def parse_cql(query: str) -> Pattern:
     if len(query) > limits.CQL_LENGTH:
         raise TooLargeError(f"A CQL query may have at most {limits.CQL_LENGTH:,} characters.")
     return _Parser(query).whole()
+
+
+def required(pattern: Pattern) -> list[Condition]:
+    """Conditions that every match meets: those outside any group, which are not optional."""
+    found, depth = [], 0
+    for item, following in pairwise(pattern):
+        if item == "|" and not depth:
+            return []
+        depth += (item in ("(", "(?:")) - (item == ")")
+        if isinstance(item, Condition) and not depth and following in ("", "+"):
+            found.append(item)
+    return found
 
 
 class _Parser:
