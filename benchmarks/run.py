@@ -15,6 +15,7 @@ from pathlib import Path
 import inputs
 import psutil
 import rjieba
+import searches
 from peers import read
 from timing import Job, Timing, alternate, alternate_calls, compare, run
 
@@ -22,7 +23,17 @@ from zhdb import Corpus
 
 PYTHON = sys.executable
 PEERS = [PYTHON, Path(__file__).with_name("peers.py")]
-PARTS = ("ingest", "segment", "questions", "edits", "scale", "commands", "shapes", "documents")
+PARTS = (
+    "ingest",
+    "segment",
+    "questions",
+    "searches",
+    "edits",
+    "scale",
+    "commands",
+    "shapes",
+    "documents",
+)
 
 
 def zhdb(store: Path, *arguments: object, starting_from: Path | None = None) -> Job:
@@ -136,16 +147,31 @@ class Benchmark:
     def questions(self) -> None:
         rare = Corpus(self.store).top(limit=5000)[-1].ngram
         quick = ("entropy", "top", "books")
-        searches = [f"{verb} {word}" for verb in ("kwic", "collocations") for word in ("的", rare)]
+        sought = [f"{verb} {word}" for verb in ("kwic", "collocations") for word in ("的", rare)]
         jobs = {"imports": Job([PYTHON, "-c", "import sqlalchemy, typer, numpy"])}
-        jobs |= {command: zhdb(self.store, *command.split()) for command in (*quick, *searches)}
+        jobs |= {command: zhdb(self.store, *command.split()) for command in (*quick, *sought)}
         jobs["sql"] = zhdb(self.store, "sql", f"SELECT * FROM word_2grams WHERE w1 = '{rare}'")
         jobs["keywords"] = zhdb(self.store, "keywords", self.novel.stem)
         timings = alternate(jobs, 3 * self.repeats)
         for name in (*quick, "sql"):
             compare(timings, name, "imports", 1.5)
-        for name in (*searches, "keywords"):
+        for name in (*sought, "keywords"):
             compare(timings, name, "books", 1.5)
+
+    def searches(self) -> None:
+        asked = {
+            "CQL": ["kwic", "--cql", searches.GAP],
+            "collocations": ["collocations", searches.NODE],
+            "freq": ["freq", searches.NODE, "--by", "book"],
+            "compare": ["compare"],
+        }
+        jobs = {name: zhdb(self.store, *command) for name, command in asked.items()}
+        timings = alternate(jobs | {"books": zhdb(self.store, "books")}, 3 * self.repeats)
+        for name in asked:
+            compare(timings, name, "books", 3)
+        for store in (self.store, self.tenfold_store):
+            print(store.stem)
+            searches.in_process(store, self.repeats)
 
     def edits(self) -> None:
         chapter = self.written("chapter.txt", read(min(self.tenfold.iterdir()))[:5000])
