@@ -185,6 +185,10 @@ EqualSize = Annotated[
     int | None, Rule("The equal size in tokens. Default: the shortest book's.", "size", low=1)
 ]
 HeldOut = Annotated[bool, Rule("Add the cross-entropy of unseen text.")]
+IsBound = Annotated[bool, Rule("Give the lowest held-out figure, from all the models mixed.")]
+DroppedWords = Annotated[
+    AnyPath | Iterable[str] | None, Rule("Drop the words that this file lists, and close the gaps.")
+]
 UnseenText = Annotated[
     AnyPath | None, Rule("Take this file as the unseen text, without ingesting it.")
 ]

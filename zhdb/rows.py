@@ -110,6 +110,29 @@ class Entropy:
 
 
 @dataclass(frozen=True)
+class Bound:
+    """Held-out bits for each character. A figure that the text is too short to give is None."""
+
+    book: str | None = None
+    bits_per_char: float | None = None
+    low: float | None = None
+    high: float | None = None
+    best_single: float | None = None  # of the Kneser-Ney models, each alone
+    chars: int = 0  # that were predicted
+    group: Any = None  # the value of `by`
+
+
+@dataclass(frozen=True)
+class Score:
+    line: int  # from 1
+    tokens: int  # with the end of each sentence
+    bits: float
+    perplexity: float | None
+    unknown: int  # tokens that the model has never seen
+    text: str
+
+
+@dataclass(frozen=True)
 class Ngram:
     ngram: str
     count: int

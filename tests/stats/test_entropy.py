@@ -10,7 +10,6 @@ from helpers import clauses_of, count_ngrams, joint_and_conditional, random_text
 
 from zhdb.stats import growth, held_out
 from zhdb.stats.entropy import corrected_entropy, histogram, joint_entropy
-from zhdb.stats.kneser_ney import log_probabilities
 
 START = 0
 
@@ -56,6 +55,14 @@ def naive_kneser_ney(clauses, order, base):
 
 def as_stream(clauses):
     return np.array([token for clause in clauses for token in (*clause, 0)], np.uint32)
+
+
+def log_probabilities(train, test, base, max_order):
+    both = np.concatenate([[0], train, test]).astype(np.uint32)
+    by_token = np.full(both.max() + 1, base[0])
+    return (
+        p.logs for p in held_out.predict(both, 1 + len(train), by_token, range(1, max_order + 1))
+    )
 
 
 def random_clauses(rng, count, vocabulary=30):
@@ -137,15 +144,17 @@ def test_a_new_text_is_paid_for_in_full(make, write):
 
 def test_every_tenth_block_is_held_out():
     stream = np.append(np.arange(1, 1_250_001), 0).astype(np.uint32)
-    train, test, blocks = held_out.split(stream, (stream > 0).astype(np.int64))
+    text = held_out.split(stream, np.sign(np.arange(len(stream))))
+    train, test = text.stream[1 : text.edges[0]], text.test
     expected = [
         t
         for block in range(9, 125, 10)
         for t in (*range(block * 10_000 + 1, block * 10_000 + 10_001), 0)
     ]
     assert test.tolist() == expected
-    assert np.bincount(blocks).tolist() == [10_001] * 12
+    assert np.diff(text.edges).tolist() == [10_001] * 12
     assert np.array_equal(np.sort(np.append(train[train > 0], test[test > 0])), stream[:-1])
+    assert text.stream[text.preceding[:2] - 1].tolist() == [90_000, 190_000]
     assert train[90_000] == 0  # no n-gram closes the gap
 
 

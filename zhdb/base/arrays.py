@@ -15,6 +15,8 @@ Bytes = NDArray[np.uint8]
 
 BOUNDARY = 0
 
+_PIECE = 1 << 18
+
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:
     """The concatenation of `arange(start, start + length)` for each pair."""
@@ -66,3 +68,24 @@ def sort_together(keys: Ints, places: Ints) -> tuple[Ints, Ints]:
     places = (keys & ((1 << bits) - 1)).astype(places.dtype)
     keys >>= bits
     return keys, places
+
+
+def pieces(stream: Stream) -> list[Stream]:
+    """Short views of it. NumPy copies indexes as 64-bit integers, which must fit in the cache."""
+    return np.split(stream, range(_PIECE, len(stream), _PIECE))
+
+
+def look_up(table: Ints, stream: Stream) -> Ints:
+    """`table[stream]`."""
+    found = np.empty(len(stream), table.dtype)
+    for indexes, out in zip(pieces(stream), pieces(found), strict=True):
+        table.take(indexes, out=out, mode="clip")
+    return found
+
+
+def tally(stream: Stream, fewest: int = 1) -> Ints:
+    """`np.bincount`, with 0 for the boundary."""
+    counts = np.zeros(max(int(stream.max(initial=0)) + 1, fewest), np.int64)
+    np.add.at(counts, stream, 1)
+    counts[BOUNDARY] = 0
+    return counts

@@ -118,4 +118,4 @@ def _numba() -> Any:
 
 @cache
 def _announce() -> None:
-    notes.info("Compiling the segmenter for this machine; this happens once.")
+    notes.info("Compiling some of zhdb for this machine; this happens once.")

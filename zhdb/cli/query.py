@@ -9,7 +9,7 @@ from zhdb.cli.options import Arguments, AsFormat, Db, Format, takes_parameters_o
 from zhdb.cli.tables import print_rows, print_table
 from zhdb.cli.terminal import note, working_on
 from zhdb.corpus import Corpus
-from zhdb.rows import Cell, Collocate, Context, Distance, Entropy, Frequency, Keyword, Ngram
+from zhdb.rows import Bound, Cell, Collocate, Context, Distance, Entropy, Frequency, Keyword, Ngram
 from zhdb.text.escaping import printable
 
 
@@ -21,6 +21,11 @@ def entropy(arguments: Arguments, format: AsFormat = Format.TABLE, db: Db = None
     """
     with working_on(db) as corpus:
         rows = corpus.entropy(**arguments)
+    if arguments["bound"]:
+        _print_groups(
+            rows, Bound, format, [] if arguments["by_book"] else ["book"], arguments["by"]
+        )
+        return
     predicts = arguments["held_out"] or arguments["against"] is not None
     hidden: list[str] = []  # the starts of column names
     if not predicts:

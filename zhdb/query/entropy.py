@@ -1,36 +1,45 @@
 """`entropy`: from the stored histograms where they suffice, else from the stored streams."""
 
-import itertools
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
 from sqlalchemy import Connection
 
-from zhdb.base.arrays import Stream
-from zhdb.base.progress import Progress, notes
-from zhdb.base.threads import Item, map_ahead
+from zhdb.base.arrays import Ints, Stream
+from zhdb.base.progress import Progress, notes, ticker
+from zhdb.base.threads import Result, map_ahead
 from zhdb.parameters import UNITS
-from zhdb.query.held_out import predict, with_figures, with_new_text, without_repeats
-from zhdb.query.streams import Sample, load_streams
-from zhdb.rows import Entropy
+from zhdb.query.held_out import (
+    BOUND_ORDERS,
+    Experiment,
+    Findings,
+    note_findings,
+    with_figures,
+    with_new_text,
+)
+from zhdb.query.streams import Sample, Streams, load_streams, without
+from zhdb.query.terms import counted_words
+from zhdb.rows import Bound, Entropy
 from zhdb.stats.entropy import (
     Histogram,
     conditional_entropy,
     corrected_entropy,
     histogram,
     joint_entropy,
+    pooled,
 )
 from zhdb.stats.equal_size import windowed_entropies
-from zhdb.stats.ngrams import STORED_ORDERS, number_grams
+from zhdb.stats.ngrams import STORED_ORDERS, by_first_token, number_grams
 from zhdb.store import books, counts
 from zhdb.store.selection import Selection
 from zhdb.text.tokenized import Analysis
 
 _SPARSE_SHARE = 0.1  # of tokens seen once; by Good-Turing, the mass that the sample has missed
 _FEWEST_TOKENS = 100
-_MOST_CHARS_IN_PARALLEL = 20_000_000  # beyond this, memory is scarcer than time
+_MOST_WORDS_IN_PARALLEL = 2_000_000  # a longer sample keeps every core busy by itself
 _SMALLEST_EQUAL_SIZE = 500  # a scrap of a book must not set the size for all the others
 
 
@@ -42,77 +51,94 @@ class Question(NamedTuple):
     size: int | None = None
     held_out: bool = False
     against: Analysis | None = None
+    stopwords: Collection[str] = ()
+
+    def label(self, sample: Sample) -> dict[str, Any]:
+        """For its rows."""
+        return {"book" if self.by_book else "group": sample.label}
 
 
 def entropy(
     connection: Connection, selection: Selection, question: Question, progress: Progress
 ) -> list[Entropy]:
-    chosen = selection.books
     is_grouped = question.by_book or question.by_group
-    is_stored = selection.is_everything and not is_grouped and question.max_order in STORED_ORDERS
+    is_whole = selection.is_everything and not is_grouped and not question.stopwords
+    is_stored = is_whole and question.max_order in STORED_ORDERS
     predicts = question.held_out or question.against is not None
-    if not any(book.words for book in chosen):
+    stored = []
+    if is_stored and any(book.words for book in selection.books):
+        stored = [
+            r for u in question.units for r in _stored(connection, selection.books, u, question)
+        ]
+        if not predicts:
+            return stored
+    streams, new_text = _load(connection, selection, question)
+    sizes = [{unit: streams.size(sample, unit) for unit in UNITS} for sample in streams.samples]
+    equal = {unit: question.size or _equal_size([s[unit] for s in sizes]) for unit in UNITS}
+    steps = len(question.units) * (question.max_order * predicts + 3 * (not is_stored))
+    tick = ticker(progress, "Measuring", len(sizes) * steps)
+
+    def sample_rows(index: int, unit: str) -> list[Entropy]:
+        words, size = streams.samples[index], sizes[index]
+        sample = streams.as_unit(words, unit)
+        rows = _rows(unit, size[unit] / size["char"], _counted(sample, question.max_order))
+        tick(3)
+        if not is_grouped:
+            return rows
+        rows = [replace(row, **question.label(words)) for row in rows]
+        return _at_equal_size(rows, sample.closed(), equal[unit])
+
+    def measure(index: int) -> tuple[list[Entropy], Findings | None]:
+        rows = stored or [r for u in question.units for r in sample_rows(index, u)]
+        if not predicts:
+            return rows, None
+        orders = dict.fromkeys(question.units, question.max_order)
+        found = Experiment(streams, index, new_text).run(orders, tick)
+        return with_figures(rows, found), found
+
+    results = list(_for_each_sample(measure, streams))
+    note_findings([found for _, found in results if found])
+    return [row for rows, _ in results for row in rows]
+
+
+def bound(
+    connection: Connection, selection: Selection, question: Question, progress: Progress
+) -> list[Bound]:
+    streams, new_text = _load(connection, selection, question)
+    tick = ticker(progress, "Measuring", len(streams.samples) * (sum(BOUND_ORDERS.values()) + 1))
+
+    def measure(index: int) -> Findings:
+        return Experiment(streams, index, new_text).run(BOUND_ORDERS, tick, has_bound=True)
+
+    note_findings(findings := list(_for_each_sample(measure, streams)))
+    return [
+        replace(found.bound or Bound(), **question.label(sample))
+        for found, sample in zip(findings, streams.samples, strict=True)
+    ]
+
+
+def _load(
+    connection: Connection, selection: Selection, question: Question
+) -> tuple[Streams, Stream | None]:
+    """The samples that have any words, and the text of --against."""
+    streams = load_streams(connection, selection, question.by_book, question.stopwords)
+    streams = Streams(streams.words, [s for s in streams.samples if s.closed().any()])
+    if not any(book.words for book in selection.books):
         notes.info("There is no text to measure. Add some with `zhdb ingest`.")
-        return []
-    stored = {
-        unit: _stored(connection, chosen, unit, question) for unit in question.units if is_stored
-    }
-    if is_stored and not predicts:
-        return [row for rows in stored.values() for row in rows]
-
-    streams = load_streams(connection, selection, question.by_book)
-    new_text = None
-    if question.against is not None:
-        streams, new_text = with_new_text(streams, question.against)
-    groups = [(s, {unit: streams.size(s, unit) for unit in UNITS}) for s in streams.samples]
-    if not (groups := [group for group in groups if group[1]["word"]]):
+    elif not streams.samples:
         notes.info("The chosen documents have no text to measure.")
-        return []
-    equal = {unit: question.size or _equal_size([g[1][unit] for g in groups]) for unit in UNITS}
-    jobs = [(*group, unit) for group in groups for unit in question.units]
-    finished = itertools.count(1)
-    steps = len(jobs) * question.max_order * (1 + predicts - is_stored)
+    if question.against is None:
+        return streams, None
+    streams, new_text = with_new_text(streams, question.against)
+    dropped = [streams.ids.get(word, -1) for word in counted_words(connection, question.stopwords)]
+    return streams, without(new_text, np.array(dropped))
 
-    def run(job: tuple[Sample, dict[str, int], str]) -> list[Entropy]:
-        words, sizes, unit = job
-        if is_stored:
-            rows = stored[unit]
-        else:
-            sample = streams.as_unit(words, unit)
-            tallies = ticking(_counted(sample, question.max_order))
-            rows = _rows(unit, sizes[unit] / sizes["char"], tallies)
-            if is_grouped:
-                label = {"book" if question.by_book else "group": words.label}
-                rows = _at_equal_size(
-                    [replace(r, **label) for r in rows], sample.closed(), equal[unit]
-                )
-        if predicts:
-            train, test, repeated = without_repeats(streams, words.closed(), new_text)
-            figures = predict(streams, train, test, unit, question.max_order)
-            rows = with_figures(rows, list(ticking(figures)), repeated)
-        return rows
 
-    def ticking(items: Iterable[Item]) -> Iterator[Item]:
-        for item in items:
-            progress("Measuring", next(finished) / steps)
-            yield item
-
-    progress("Measuring", 0)
-    largest = max(sizes["char"] for _, sizes in groups)
-    if largest > _MOST_CHARS_IN_PARALLEL:
-        results: Iterator[list[Entropy]] = map(run, jobs)
-    else:
-        results = map_ahead(run, jobs, lambda job: job[1]["char"])
-    rows = [row for result in results for row in result]
-    if repeated := sum(
-        {(row.book, row.group): row.held_out_repeated or 0 for row in rows}.values()
-    ):
-        notes.info(
-            f"The held-out figures leave out {repeated:,} characters that repeat earlier passages."
-        )
-    if predicts and any(row.held_out is None for row in rows):
-        notes.info("There is too little text to hold any out.")
-    return rows
+def _for_each_sample(measure: Callable[[int], Result], streams: Streams) -> Iterator[Result]:
+    sizes = [len(sample.stream) for sample in streams.samples]
+    if max(sizes, default=0) > _MOST_WORDS_IN_PARALLEL:
+        return map(measure, range(len(sizes)))
+    return map_ahead(measure, range(len(sizes)), sizes.__getitem__)
 
 
 def _stored(
@@ -128,8 +154,14 @@ def _stored(
 
 
 def _counted(sample: Sample, max_order: int) -> Iterator[tuple[Histogram, Histogram]]:
-    for grams in number_grams(sample.stream, max_order, owned=sample.owned):
-        yield histogram(grams.counts), histogram(grams.context_counts)
+    def count(starts: Ints) -> list[tuple[Histogram, Histogram]]:
+        orders = number_grams(sample.stream, max_order, starts)
+        return [(histogram(grams.counts), histogram(grams.context_counts)) for grams in orders]
+
+    ranges = by_first_token(count, sample.stream, sample.owned)
+    for n, tallies in enumerate(zip(*ranges, strict=True), 1):
+        ngrams, contexts = map(pooled, zip(*tallies, strict=True))
+        yield ngrams, contexts if n > 1 else histogram(np.array([ngrams.tokens]))
 
 
 def _rows(
@@ -165,7 +197,7 @@ def _rows(
 
 
 def _equal_size(sizes: list[int]) -> int:
-    return min([size for size in sizes if size >= _SMALLEST_EQUAL_SIZE] or sizes)
+    return min([size for size in sizes if size >= _SMALLEST_EQUAL_SIZE] or sizes, default=0)
 
 
 def _at_equal_size(rows: list[Entropy], stream: Stream, size: int) -> list[Entropy]:

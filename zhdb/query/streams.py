@@ -1,5 +1,6 @@
 """The stored token streams of a selection, for questions that the count tables cannot answer."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -8,8 +9,10 @@ import numpy as np
 from sqlalchemy import Connection
 
 from zhdb.base import limits
-from zhdb.base.arrays import BOUNDARY, Flags, Ints, Stream, join_streams, ranges
+from zhdb.base.arrays import BOUNDARY, Flags, Ints, Stream, join_streams, look_up, ranges
 from zhdb.query.excerpts import excerpts
+from zhdb.query.terms import stopword_ids
+from zhdb.store.connection import stop_mapping
 from zhdb.store.selection import Selection
 from zhdb.store.vocabulary import read_spellings, spellings_in
 from zhdb.text.spans import Spans, Speller
@@ -54,18 +57,30 @@ class Streams:
             return sample
         owned = sample.owned
         if owned is not None:
-            owned = np.repeat(owned, self.speller.lengths.take(sample.stream))
+            owned = np.repeat(owned, look_up(self.speller.lengths, sample.stream))
         return Sample(sample.label, self.speller.spell(sample.stream), owned)
+
+    def take(self, index: int) -> Stream:
+        """A sample's own tokens, which it then no longer holds in memory."""
+        sample = self.samples[index]
+        self.samples[index] = Sample(sample.label, join_streams([]))
+        return sample.closed()
 
     def size(self, sample: Sample, unit: str) -> int:
         stream = sample.closed()
         if unit == "word":
             return int(np.count_nonzero(stream))
-        return int(self.speller.lengths.take(stream[stream != BOUNDARY]).sum())
+        return self.speller.count_letters(stream)
 
 
-def load_streams(connection: Connection, selection: Selection, by_book: bool = False) -> Streams:
-    samples = read_samples(connection, selection, by_book)
+def load_streams(
+    connection: Connection,
+    selection: Selection,
+    by_book: bool = False,
+    stopwords: Collection[str] = (),
+) -> Streams:
+    stop_mapping(connection)
+    samples = read_samples(connection, selection, by_book, stopword_ids(connection, stopwords))
     if selection.groups is None:
         book_ids = None if selection.is_everything else [book.id for book in selection.books]
         ids, words = read_spellings(connection, book_ids=book_ids)
@@ -73,17 +88,21 @@ def load_streams(connection: Connection, selection: Selection, by_book: bool = F
         ids, words = spellings_in(connection, [sample.stream for sample in samples])
     numbers = np.zeros(ids.max(initial=0) + 1, np.uint32)
     numbers[ids] = np.arange(1, len(ids) + 1)
-    return Streams(words, [s._replace(stream=numbers.take(s.stream)) for s in samples])
+    return Streams(words, [s._replace(stream=look_up(numbers, s.stream)) for s in samples])
 
 
 def read_samples(
-    connection: Connection, selection: Selection, by_book: bool = False
+    connection: Connection,
+    selection: Selection,
+    by_book: bool = False,
+    dropped: Ints | tuple[()] = (),
 ) -> list[Sample]:
-    """One for each group or book, or one in all, with the store's own word ids."""
+    """One for each group or book, or one in all, with the store's own word ids, less `dropped`."""
     if selection.groups is None:
         streams: dict[str | None, list[Stream]] = {} if by_book else {None: []}
         for excerpt in excerpts(connection, selection):
-            streams.setdefault(excerpt.book.name if by_book else None, []).append(excerpt.stream)
+            label = excerpt.book.name if by_book else None
+            streams.setdefault(label, []).append(without(excerpt.stream, dropped))
         return [Sample(label, join_streams(streams.pop(label))) for label in list(streams)]
     groups = list(selection.groups.values())
     ids = np.concatenate(groups)
@@ -91,8 +110,10 @@ def read_samples(
     starts, ends, book_ids = np.zeros((3, len(ids)), np.int64)
     pieces, size = [], 0
     for excerpt in excerpts(connection, selection):
-        stream = excerpt.stream
-        edges = size + np.append(excerpt.positions, len(stream))
+        stream, edges = without(excerpt.stream, dropped), excerpt.positions
+        if len(dropped):
+            edges = edges - np.searchsorted(np.flatnonzero(np.isin(excerpt.stream, dropped)), edges)
+        edges = size + np.append(edges, len(stream))
         at = order[excerpt.found]
         starts[at], ends[at] = edges[excerpt.indexes], edges[excerpt.indexes + 1]
         book_ids[at] = excerpt.book.id
@@ -103,6 +124,10 @@ def read_samples(
     return [
         _sample(label, whole, *span) for label, span in zip(selection.groups, spans, strict=True)
     ]
+
+
+def without(stream: Stream, dropped: Ints | tuple[()]) -> Stream:
+    return stream[~np.isin(stream, dropped)] if len(dropped) else stream
 
 
 def _sample(label: Any, whole: Stream, starts: Ints, ends: Ints, book_ids: Ints) -> Sample:

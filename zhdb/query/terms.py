@@ -34,7 +34,9 @@ def counted_words(connection: Connection, words: Iterable[str]) -> list[str]:
 
 def stopword_ids(connection: Connection, stopwords: Collection[str], unit: str = "word") -> Ints:
     """The ids of those that the store has."""
-    words = counted_words(connection, stopwords) if stopwords else []
+    if not stopwords:
+        return np.zeros(0, np.int64)
+    words = counted_words(connection, stopwords)
     if unit == "char":
         return np.array([ord(word) for word in words if len(word) == 1], np.int64)
     ids = find_ids(connection, words)

@@ -1,6 +1,7 @@
 """`top`: the most frequent n-grams, from the count tables where they serve, else from streams."""
 
 import heapq
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
@@ -14,7 +15,7 @@ from zhdb.query import spread
 from zhdb.query.streams import Sample, Streams, load_streams
 from zhdb.query.terms import as_counted, counted_words
 from zhdb.rows import Ngram
-from zhdb.stats.ngrams import STORED_ORDERS, number_grams
+from zhdb.stats.ngrams import STORED_ORDERS, by_first_token, number_grams
 from zhdb.store import counts
 from zhdb.store.selection import Selection
 from zhdb.store.vocabulary import spell_ids
@@ -98,18 +99,28 @@ def _top_of_sample(
     streams: Streams, sample: Sample, unit: str, n: int, limit: int | None, wanted: TokenFilter
 ) -> tuple[Ranked, int]:
     _, stream, owned, _ = streams.as_unit(sample, unit)
-    for grams in number_grams(stream, n, owned=owned):
-        starts, found = grams.starts[grams.heads], grams.counts
-    total = int(found.sum())
-    if limit and limit < len(found) and wanted == TokenFilter():
-        is_high = found >= np.partition(found, -limit)[-limit]
-        starts, found = starts[is_high], found[is_high]
+    most = limit if wanted == TokenFilter() else None
+
+    def count(starts: Ints) -> tuple[Ints, Ints, int]:
+        (grams,) = deque(number_grams(stream, n, starts), 1)
+        return *_highest(grams.starts[grams.heads], grams.counts, most), len(grams.starts)
+
+    some_starts, some_counts, totals = zip(*by_first_token(count, stream, owned), strict=True)
+    starts, found = _highest(np.concatenate(some_starts), np.concatenate(some_counts), most)
 
     def spell(ids: Ints) -> list[str]:
         return [streams.words[i - 1] if unit == "word" else chr(i) for i in ids.tolist()]
 
     tokens = [stream[offset:].take(starts) for offset in range(n)]
-    return _best(tokens, found, spell, unit, wanted, limit), total
+    return _best(tokens, found, spell, unit, wanted, limit), sum(totals)
+
+
+def _highest(starts: Ints, found: Ints, most: int | None) -> tuple[Ints, Ints]:
+    """The `most` frequent, and any that tie with the last of them."""
+    if not most or most >= len(found):
+        return starts, found
+    is_high = found >= np.partition(found, -most)[-most]
+    return starts[is_high], found[is_high]
 
 
 def _best(

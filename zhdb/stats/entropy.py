@@ -1,6 +1,7 @@
 """Entropy of a sample, in bits, from how many n-grams have each count."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +38,13 @@ def histogram(counts: Ints) -> Histogram:
         values = np.flatnonzero(tally[1:]) + 1
         return Histogram(values, tally[values])
     return Histogram(*np.unique(counts[counts > 0].astype(np.int64), return_counts=True))
+
+
+def pooled(tallies: Sequence[Histogram]) -> Histogram:
+    """Of different n-grams."""
+    values, ngrams = map(np.concatenate, zip(*tallies, strict=True))
+    distinct, which = np.unique(values, return_inverse=True)
+    return Histogram(distinct, np.bincount(which, ngrams).astype(np.int64))
 
 
 def joint_entropy(tally: Histogram) -> float:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from zhdb.base.arrays import BOUNDARY, Floats, Ints, Stream
+from zhdb.base.arrays import BOUNDARY, Floats, Ints, Stream, pieces
 from zhdb.stats.entropy import Histogram
 
 _POINTS = 120
@@ -41,8 +41,10 @@ def types_needed(counts: Ints, percent: int) -> int:
 
 def vocabulary_growth(stream: Stream) -> tuple[Ints, Ints]:
     """Tokens read, and distinct tokens among them."""
-    tokens = stream[stream != BOUNDARY]
-    firsts = np.full(tokens.max() + 1, len(tokens))
-    np.minimum.at(firsts, tokens, np.arange(len(tokens)))
-    read = log_spaced(len(tokens))
+    size = int(np.count_nonzero(stream))
+    firsts, done = np.full(stream.max() + 1, size), 0
+    for piece in pieces(stream):
+        tokens = piece[piece != BOUNDARY]
+        np.minimum.at(firsts, tokens, np.arange(done, done := done + len(tokens)))
+    read = log_spaced(size)
     return read, np.searchsorted(np.sort(firsts), read)

@@ -1,21 +1,42 @@
-"""Interpolated modified Kneser-Ney smoothing (Chen and Goodman 1998).
+"""Interpolated modified Kneser-Ney smoothing (Chen and Goodman 1998, equation 26).
 
-The boundary serves as a clause's start symbol: it is context, and is never predicted.
+The boundary before a clause is its start symbol. A model's highest order is estimated from how
+often each n-gram occurs, and the orders below from its continuations: how many different tokens
+it was seen after. Both estimates are made at each order, so one run gives the models of all orders.
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from zhdb.base.arrays import BOUNDARY, Floats, Ints, Stream
-from zhdb.stats.ngrams import number_grams
+from zhdb.base.arrays import Flags, Floats, Ints
+from zhdb.base.jit import kernel, leaf
+from zhdb.base.threads import map_ahead
+from zhdb.stats.context_tree import IS_ASKED, TRAINS, Branch, ContextTree, unpack_cell
 
 FALLBACK_DISCOUNTS = (0.5, 1.0, 1.5)
 
+_OCCURRENCES, _CONTINUATIONS, _LAST_CHILD = range(3)
 
-def discounts(counts: Ints) -> Floats:
-    """What is taken from a count of 0, 1, 2 and more."""
-    seen = np.bincount(np.minimum(counts, 5), minlength=6)[1:5]
+
+class Estimates(NamedTuple):
+    """For each asked token of a tree, at one order. The next order overwrites them."""
+
+    highest: Floats  # its probability in the model of this order
+    lower: Floats  # and at this order of any longer model
+    backoff: Floats  # the share of `lower` that its context leaves to the order below
+    is_listed: Flags  # it is the first use of an n-gram that the model keeps
+
+
+class Smoothing(NamedTuple):
+    discounts: Floats  # for occurrences and for continuations: what is taken from 0, 1, 2 and more
+    min_count: int  # an n-gram that occurs fewer times is pruned, and all of it is taken
+    ngrams: int  # how many are kept
+
+
+def discounts(seen: Ints) -> Floats:
+    """From how many n-grams have a count of 1, 2, 3 and 4."""
     if seen.all():
         k = np.arange(1, 4)
         estimates = k - (k + 1) * seen[0] / (seen[0] + 2 * seen[1]) * seen[1:] / seen[:-1]
@@ -24,55 +45,131 @@ def discounts(counts: Ints) -> Floats:
     return np.append(0, FALLBACK_DISCOUNTS)
 
 
-def log_probabilities(
-    train: Stream, test: Stream, base: Floats, max_order: int
-) -> Iterator[Floats]:
-    """For each order in turn, the natural log probability of each token of `test`.
+def fit(tree: ContextTree, max_order: int, min_count: int = 1) -> list[Smoothing]:
+    """For each order. Unigrams are never pruned."""
+    orders = []
+    for depth in range(max_order):
+        lowest = min_count if depth else 1
+        jobs = [(b.cells, depth, tree.types, lowest) for b in _branches(tree, depth)]
+        seen, kept = np.zeros((2, 6), np.int64), 0
+        for some, ngrams in map_ahead(
+            lambda job: _count_counts(*job), jobs, lambda job: len(job[0])
+        ):
+            seen, kept = seen + some, kept + ngrams
+        orders.append(Smoothing(np.array([discounts(row[1:5]) for row in seen]), lowest, kept))
+    return orders
 
-    `base` gives every position of `test` its log probability at order 0, which is all that an
-    unseen token has. Boundaries get 0.
+
+def estimate(tree: ContextTree, orders: list[Smoothing], base: Floats) -> Iterator[Estimates]:
+    """For each order. `base` has each asked token's probability at order 0, and is used up."""
+    size = len(base)
+    estimates = Estimates(
+        np.empty(size), base, np.empty(size, np.float32), np.empty(size, np.bool_)
+    )
+    for depth, order in enumerate(orders):
+        jobs = [
+            (b.cells, depth, tree.types, order, Estimates(*(e[b.asked] for e in estimates)))
+            for b in _branches(tree, depth)
+        ]
+        for _ in map_ahead(lambda job: _interpolate(*job), jobs, lambda job: len(job[0])):
+            pass
+        yield estimates
+
+
+def _branches(tree: ContextTree, depth: int) -> list[Branch]:
+    return tree.branches if depth else [tree.root]
+
+
+@leaf
+def _count_node(
+    cells: Ints, start: int, depth: int, counts: Ints, followers: Ints
+) -> tuple[int, int]:
+    """Count the training tokens of the node at `start`. Returns its end, and how many differ.
+
+    A context that reaches its clause's start has no children, so each use is a continuation.
     """
-    stream = np.concatenate([np.zeros(1, np.uint32), train, test])
-    test_start = 1 + len(train)
-    lower = np.where(test == BOUNDARY, 0.0, base)
-    below: _Order | None = None
-    for n, grams in enumerate(number_grams(stream, max_order, from_boundary=True), 1):
-        numbers, ends = grams.numbers, grams.starts + (n - 1)
-        is_token = stream.take(ends) != BOUNDARY
-        in_test = ends >= test_start
-        counts = np.bincount(numbers[is_token & ~in_test], minlength=len(grams.heads))
-        if below is not None:
-            # As a lower order, an n-gram counts once for each token that it was seen to follow.
-            suffixes = below.ending_at.take(ends[grams.heads[counts > 0]])
-            continuations = np.bincount(suffixes, minlength=len(below.counts))
-            lower = below.interpolate(np.where(continuations, continuations, below.counts), lower)
-        asked = np.flatnonzero(is_token & in_test)
-        ending_at = np.empty(len(stream), np.int32)
-        ending_at[ends] = numbers
-        below = _Order(counts, grams.contexts, ending_at, ends[asked] - test_start, numbers[asked])
-        del numbers, ends, is_token, in_test, grams
-        yield below.interpolate(counts, lower)
+    size, child, end = 0, start, start
+    while end < len(cells):
+        token, _, shared = unpack_cell(cells[end])
+        if shared < depth and end > start:
+            break
+        child = end if shared <= depth else child
+        if cells[end] & TRAINS:
+            followers[size] = token
+            size += counts[token, _OCCURRENCES] == 0
+            counts[token, _OCCURRENCES] += 1
+            counts[token, _CONTINUATIONS] += counts[token, _LAST_CHILD] != child + 1
+            counts[token, _LAST_CHILD] = child + 1
+        end += 1
+    return end, size
 
 
-class _Order:
-    """The n-grams of one order, and the test positions at which one of them ends."""
+@leaf
+def _is_alone(cells: Ints, start: int, depth: int) -> bool:
+    return start + 1 == len(cells) or unpack_cell(cells[start + 1])[2] < depth
 
-    def __init__(
-        self, counts: Ints, contexts: Ints, ending_at: Ints, positions: Ints, asked: Ints
-    ) -> None:
-        self.counts, self.ending_at = counts, ending_at
-        self._contexts, self._positions, self._asked = contexts, positions, asked
 
-    def interpolate(self, counts: Ints, lower: Floats) -> Floats:
-        taken = discounts(counts).take(counts, mode="clip")
-        contexts = self._contexts[self._asked]
-        totals = np.bincount(self._contexts, counts)[contexts]
-        freed = np.bincount(self._contexts, taken)[contexts]
-        known = totals > 0
-        asked, positions = self._asked[known], self._positions[known]
-        with np.errstate(divide="ignore"):
-            kept = np.log(counts[asked] - taken[asked])
-        result = lower.copy()
-        result[positions] = np.logaddexp(kept, np.log(freed[known]) + lower[positions])
-        result[positions] -= np.log(totals[known])
-        return result
+@kernel
+def _count_counts(cells: Ints, depth: int, types: int, min_count: int) -> tuple[Ints, int]:
+    """How many n-grams have each count up to 5, of either kind, and how many are not pruned."""
+    counts, followers = np.zeros((types, 3), np.int32), np.empty(types + 1, np.uint32)
+    seen, alone, kept, start = np.zeros((2, 6), np.int64), 0, 0, 0
+    while start < len(cells):
+        if _is_alone(cells, start, depth):  # as most are, from order 4 up
+            alone += (cells[start] & TRAINS) * (unpack_cell(cells[start])[1] >= depth)
+            start += 1
+            continue
+        start, size = _count_node(cells, start, depth, counts, followers)
+        for index in range(size):
+            token = followers[index]
+            kept += counts[token, _OCCURRENCES] >= min_count
+            for kind in (_OCCURRENCES, _CONTINUATIONS):
+                seen[kind, min(counts[token, kind], 5)] += 1
+                counts[token, kind] = 0
+    seen[:, 1] += alone
+    return seen, kept + alone * (min_count <= 1)
+
+
+@leaf
+def _taken(counts: Ints, token: int, kind: int, order: Smoothing) -> float:
+    count = counts[token, kind]
+    is_pruned = counts[token, _OCCURRENCES] < order.min_count
+    return float(count) if is_pruned else float(order.discounts[kind, min(count, 3)])
+
+
+@kernel
+def _interpolate(cells: Ints, depth: int, types: int, order: Smoothing, out: Estimates) -> None:
+    """P(token | context) = (count - taken + all that is taken × P(token | shorter)) / total."""
+    counts, followers = np.zeros((types, 3), np.int32), np.empty(types + 1, np.uint32)
+    totals, freed = np.zeros((2, 2))
+    asked, at = 0, 0
+    while at < len(cells):
+        if not cells[at] & IS_ASKED:
+            at += 1
+            continue
+        start = at
+        while start and unpack_cell(cells[start])[2] >= depth:
+            start -= 1
+        end, size = start + 1, 0
+        if unpack_cell(cells[start])[1] >= depth:
+            end, size = _count_node(cells, start, depth, counts, followers)
+        for kind in (_OCCURRENCES, _CONTINUATIONS):
+            total, taken = 0.0, 0.0
+            for index in range(size):
+                total += counts[followers[index], kind]
+                taken += _taken(counts, followers[index], kind, order)
+            totals[kind], freed[kind] = (total, taken) if size else (1.0, 1.0)
+        for index in range(at, end):
+            if cells[index] & IS_ASKED:
+                token, below = unpack_cell(cells[index])[0], out.lower[asked]
+                for kind, result in ((_OCCURRENCES, out.highest), (_CONTINUATIONS, out.lower)):
+                    kept = counts[token, kind] - _taken(counts, token, kind, order)
+                    result[asked] = (kept + freed[kind] * below) / totals[kind]
+                out.backoff[asked] = freed[_CONTINUATIONS] / totals[_CONTINUATIONS]
+                is_kept = counts[token, _OCCURRENCES] >= order.min_count
+                out.is_listed[asked] = is_kept and counts[token, _LAST_CHILD] > 0
+                counts[token, _LAST_CHILD] = 0
+                asked += 1
+        for index in range(size):
+            counts[followers[index], _OCCURRENCES] = counts[followers[index], _CONTINUATIONS] = 0
+        at = end

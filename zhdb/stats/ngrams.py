@@ -1,6 +1,6 @@
 """Counting n-grams by sorting. No n-gram holds a boundary."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,15 +12,19 @@ from zhdb.base.arrays import (
     Ints,
     Stream,
     pack_fields,
+    pieces,
     run_heads,
     sort_together,
+    tally,
     unpack_fields,
 )
+from zhdb.base.threads import Result, map_ahead
 
 STORED_ORDERS = (1, 2, 3)  # the orders that `count_changes` counts
 
 _TOKENS_PER_SORT = 1 << 24  # bounds memory
 _TOKENS_PER_STEP = 1 << 18  # fits the processor's cache
+_MOST_RANGES = 24  # each costs a pass over the stream
 
 
 class Change(NamedTuple):
@@ -132,27 +136,38 @@ class Grams(NamedTuple):
         return np.diff(self.heads[run_heads(self.contexts)], append=len(self.starts))
 
 
-def number_grams(
-    stream: Stream, max_order: int, from_boundary: bool = False, owned: Flags | None = None
-) -> Iterator[Grams]:
-    """Orders 1 to `max_order`. With `from_boundary`, an n-gram may start with the boundary.
-
-    With `owned`, only the n-grams that start at those tokens.
-    """
-    bits = int(stream.max(initial=0)).bit_length()
+def number_grams(stream: Stream, max_order: int, starts: Ints | None = None) -> Iterator[Grams]:
+    """Orders 1 to `max_order`: all n-grams, or those at these `starts`."""
     positions: type = np.int32 if len(stream) < 2**31 else np.int64
-    starts: Ints = np.arange(max(len(stream) - 1, 0), dtype=positions)
-    starts = starts if owned is None else starts[owned[:-1]]
+    starts = (np.flatnonzero(stream) if starts is None else starts).astype(positions)
     numbers: Ints = np.zeros(len(starts), np.int32)
     for n in range(1, max_order + 1):
         tokens = stream[n - 1 :].take(starts)
-        keys = pack_fields([numbers, tokens], bits)
-        if n > 1 or not from_boundary:
-            is_whole = tokens != BOUNDARY
-            keys, starts = keys[is_whole], starts[is_whole]
+        bits = int(tokens.max(initial=0)).bit_length()
+        is_whole = tokens != BOUNDARY
+        keys, starts = pack_fields([numbers, tokens], bits)[is_whole], starts[is_whole]
         keys, starts = sort_together(keys, starts)
         heads: Ints = np.flatnonzero(run_heads(keys)).astype(positions)
         grams = Grams(starts, heads, (keys[heads] >> bits).astype(np.int32))
         del keys, tokens
         yield grams
         numbers = grams.numbers
+
+
+def by_first_token(
+    work: Callable[[Ints], Result], stream: Stream, owned: Flags | None = None
+) -> Iterator[Result]:
+    """`work` on where the n-grams start, a range of first tokens at a time, which bounds memory."""
+    before = np.append(0, np.cumsum(tally(stream)))
+    size = max(_TOKENS_PER_STEP, before[-1] // _MOST_RANGES)
+
+    def work_on(span: tuple[int, int]) -> Result:
+        starts, done = [], 0
+        for piece in pieces(stream):
+            starts.append(done + np.flatnonzero(piece - np.uint32(span[0]) < span[1] - span[0]))
+            done += len(piece)
+        found = np.concatenate(starts)
+        return work(found if owned is None else found[owned[found]])
+
+    spans = list(_ranges(before, 1, len(before) - 1, size, len(before))) or [(1, 2)]
+    return map_ahead(work_on, spans, lambda _: len(stream))

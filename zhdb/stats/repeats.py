@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from zhdb.base.arrays import BOUNDARY, Flags, Ints, Stream, run_heads, sort_together
+from zhdb.base.arrays import BOUNDARY, Flags, Ints, Stream, run_heads, tally
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 _PASSAGE_WORDS = 16
 _PASSAGE_BITS = 110  # by its words' frequencies; a duller passage may recur by chance
+
+_STEP = 1 << 16  # words, which fit in the cache
 
 _SHINGLE_CHARS = 16
 _ONE_IN = 128  # of a long book's shingles are in its sketch
@@ -28,21 +30,29 @@ def _window_hashes(values: Ints, width: int) -> Ints:
 
 def repeated_words(stream: Stream) -> Flags:
     """Which items of the stream are words of a long passage that has come before."""
-    places = np.flatnonzero(stream != BOUNDARY)
-    words, is_repeat = stream[places], np.zeros(len(stream), np.bool_)
-    hashes = _window_hashes(words, _PASSAGE_WORDS)
+    words = stream[stream != BOUNDARY]
     # The hashes lose their low bits to the positions, so that one sort orders both.
-    keys, starts = sort_together(
-        hashes >> len(hashes).bit_length(), np.arange(len(hashes), dtype=np.int32)
-    )
-    later = np.flatnonzero(~run_heads(keys))
-    starts = starts[later[hashes[starts[later]] == hashes[starts[later - 1]]]]
-
-    surprisals = -np.log2(np.maximum(np.bincount(words), 1) / max(len(words), 1))
-    bits = sum(surprisals[words[starts + offset]] for offset in range(_PASSAGE_WORDS))
-    for offset in range(_PASSAGE_WORDS):
-        is_repeat[places[starts[bits >= _PASSAGE_BITS] + offset]] = True
-    return is_repeat
+    keys = np.empty(max(len(words) - _PASSAGE_WORDS + 1, 0), np.int64)
+    bits = len(keys).bit_length()
+    for start in range(0, len(keys), _STEP):
+        hashes = _window_hashes(words[start : start + _STEP + _PASSAGE_WORDS - 1], _PASSAGE_WORDS)
+        keys[start : start + _STEP] = hashes >> bits << bits | np.arange(start, start + len(hashes))
+    keys.sort()
+    surprisals = -np.log2(np.maximum(tally(words), 1) / max(len(words), 1))
+    is_repeat = np.zeros(len(words), np.bool_)
+    for start in range(0, len(keys), _STEP):
+        some = keys[start : start + _STEP + 1]
+        later = np.flatnonzero(~run_heads(some >> bits))
+        passages, earlier = (
+            (some[index] & ((1 << bits) - 1))[:, None] + np.arange(_PASSAGE_WORDS)
+            for index in (later, later - 1)
+        )
+        is_same = np.all(words[passages] == words[earlier], axis=1)
+        is_repeat[passages[is_same & (surprisals[words[passages]].sum(1) >= _PASSAGE_BITS)]] = True
+    del keys
+    in_stream: Flags = stream != BOUNDARY
+    in_stream[in_stream.copy()] = is_repeat
+    return in_stream
 
 
 def sketch(characters: Ints) -> Ints:

@@ -47,6 +47,11 @@ def driver(connection: Connection) -> sqlite3.Connection:
     return cast(sqlite3.Connection, connection.connection.driver_connection)
 
 
+def stop_mapping(connection: Connection) -> None:
+    """Before much is read just once: mapped pages would count as the process's memory."""
+    connection.exec_driver_sql("PRAGMA mmap_size = 0").close()
+
+
 class Store:
     """Each transaction has a connection of its own, so it sees what other processes have done."""
 

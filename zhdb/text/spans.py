@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from zhdb.base.arrays import BOUNDARY, Flags, Ints, Points, Stream, ranges
+from zhdb.base.arrays import BOUNDARY, Flags, Ints, Points, Stream, pieces, ranges
 from zhdb.text.characters import folded, is_spelled, to_points, to_text
 
 _SEPARATOR = "\n"  # no word holds one
-_TOKENS_PER_STEP = 1 << 18  # keeps the index arrays in cache, and small for a large book
 
 
 @dataclass
@@ -101,10 +100,17 @@ class Speller:
         self.lengths[BOUNDARY] = 1
 
     def spell(self, stream: Stream) -> Stream:
-        steps = np.split(stream, range(_TOKENS_PER_STEP, len(stream), _TOKENS_PER_STEP))
-        return np.concatenate(
-            [
-                self._letters.take(ranges(self._starts.take(step), self.lengths.take(step)))
-                for step in steps
-            ]
-        )
+        letters, done = np.empty(self.size(stream), np.uint32), 0
+        for piece in pieces(stream):
+            places = ranges(self._starts.take(piece), self.lengths.take(piece))
+            self._letters.take(
+                places, out=letters[done : (done := done + len(places))], mode="clip"
+            )
+        return letters
+
+    def size(self, stream: Stream) -> int:
+        """The length of its spelling, with the boundaries."""
+        return sum(int(self.lengths.take(piece).sum()) for piece in pieces(stream))
+
+    def count_letters(self, stream: Stream) -> int:
+        return self.size(stream) - (len(stream) - int(np.count_nonzero(stream)))

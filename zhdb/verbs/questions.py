@@ -1,7 +1,7 @@
 """The verbs that measure and search the stored text."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from zhdb import parameters as p
 from zhdb import rows
@@ -30,19 +30,25 @@ class Questions(Verbs):
         by_book: p.ByBook = False,
         size: p.EqualSize = None,
         held_out: p.HeldOut = False,
+        bound: p.IsBound = False,
         against: p.UnseenText = None,
+        stopwords: p.DroppedWords = None,
         encoding: p.Encoding = None,
         plot: p.PlotFile = None,
-    ) -> list[rows.Entropy]:
-        """A row for each unit and order, and with `by` or `by_book` for each group."""
-        from zhdb.query.entropy import Question, entropy
+    ) -> list[Any]:
+        """An `Entropy` for each unit and order, or one `Bound`; with `by`, for each group."""
+        from zhdb.query import entropy
 
         units = p.UNITS if unit is None else [unit]
         if by is not None and by_book:
             raise BadRequestError(
                 "Give --by or --by-book. For both: --by \"book || ' ' || author\"."
             )
-        question = Question(units, max_order, by_book, by is not None, size, held_out)
+        if bound and plot is not None:
+            raise BadRequestError("--bound has no plot. `zhdb report` draws the learning curve.")
+        question = entropy.Question(
+            units, max_order, by_book, by is not None, size, held_out, None, words_in(stopwords)
+        )
         with self._store.reading() as connection:
             by = _by_or_book(by, where) if by_book else by
             chosen = select(connection, listed(books), where, by)
@@ -51,7 +57,9 @@ class Questions(Verbs):
 
                 unseen = analyse_file(connection, input_path(against), encoding)
                 question = question._replace(against=unseen)
-            found = entropy(connection, chosen, question, self._progress)
+            if bound:
+                return entropy.bound(connection, chosen, question, self._progress)
+            found = entropy.entropy(connection, chosen, question, self._progress)
         if plot is not None:
             from zhdb.report.entropy_plots import by_group, by_order
 
