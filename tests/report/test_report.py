@@ -20,7 +20,7 @@ def test_the_report_in_a_browser(examples, write, page, tmp_path, width):
     assert page.locator("td").get_by_text("<b>x", exact=True).count() == 1
     labels = page.locator("svg text").all_text_contents()
     assert {"<b>x", "$a^{$", "渡口"} <= set(labels)
-    assert page.locator("figure svg").count() == page.locator("figcaption").count() == 7
+    assert page.locator("figure svg").count() == page.locator("figcaption").count() == 8
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert page.locator("td").evaluate_all(
         "cells => cells.every(c => c.scrollWidth <= c.clientWidth)"
@@ -40,7 +40,7 @@ def test_the_report_of_a_selection_leads_with_its_answer(examples, tmp_path):
     chosen = {"books": ["渡口", "药铺"], "where": "number = 2"}
     examples.report("report.html", **chosen)
     html = (tmp_path / "report.html").read_text("utf-8")
-    best = min(row.held_out_per_char for row in examples.entropy(None, 5, held_out=True, **chosen))
+    best = examples.entropy(bound=True, **chosen)[0].bits_per_char
     assert f"<strong>{best:.2f} bits a character" in html
     assert (
         f"<strong>{sum(d.chars for d in examples.documents(**chosen))}</strong>characters" in html

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sqlalchemy import Connection
 
-from zhdb.base.arrays import Ints, Stream
+from zhdb.base.arrays import Stream
 from zhdb.base.progress import Progress, notes, ticker
 from zhdb.base.threads import Result, map_ahead
 from zhdb.parameters import UNITS
@@ -27,12 +27,10 @@ from zhdb.stats.entropy import (
     Histogram,
     conditional_entropy,
     corrected_entropy,
-    histogram,
     joint_entropy,
-    pooled,
 )
 from zhdb.stats.equal_size import windowed_entropies
-from zhdb.stats.ngrams import STORED_ORDERS, by_first_token, number_grams
+from zhdb.stats.ngrams import STORED_ORDERS, histograms
 from zhdb.store import books, counts
 from zhdb.store.selection import Selection
 from zhdb.text.tokenized import Analysis
@@ -81,7 +79,11 @@ def entropy(
     def sample_rows(index: int, unit: str) -> list[Entropy]:
         words, size = streams.samples[index], sizes[index]
         sample = streams.as_unit(words, unit)
-        rows = _rows(unit, size[unit] / size["char"], _counted(sample, question.max_order))
+        rows = _rows(
+            unit,
+            size[unit] / size["char"],
+            histograms(sample.stream, question.max_order, sample.owned),
+        )
         tick(3)
         if not is_grouped:
             return rows
@@ -151,17 +153,6 @@ def _stored(
     chars = sum(book.chars for book in chosen)
     size = sum(book.words for book in chosen) if unit == "word" else chars
     return _rows(unit, size / chars, map(tallies, range(1, question.max_order + 1)))
-
-
-def _counted(sample: Sample, max_order: int) -> Iterator[tuple[Histogram, Histogram]]:
-    def count(starts: Ints) -> list[tuple[Histogram, Histogram]]:
-        orders = number_grams(sample.stream, max_order, starts)
-        return [(histogram(grams.counts), histogram(grams.context_counts)) for grams in orders]
-
-    ranges = by_first_token(count, sample.stream, sample.owned)
-    for n, tallies in enumerate(zip(*ranges, strict=True), 1):
-        ngrams, contexts = map(pooled, zip(*tallies, strict=True))
-        yield ngrams, contexts if n > 1 else histogram(np.array([ngrams.tokens]))
 
 
 def _rows(

@@ -9,6 +9,7 @@ import numpy as np
 
 from zhdb.base.arrays import BOUNDARY, Floats, Stream
 from zhdb.base.progress import notes
+from zhdb.base.threads import map_ahead
 from zhdb.parameters import UNITS
 from zhdb.query.streams import Streams
 from zhdb.rows import Bound, Entropy
@@ -19,7 +20,8 @@ from zhdb.text.tokenized import Analysis
 
 BOUND_ORDERS = {"word": 3, "char": 5}  # on novels, higher ones gain under 0.01 bits
 
-_CURVE_STEPS = (64, 16, 4)
+_CURVE_STEPS = (4, 16, 64)
+_MOST_IN_PARALLEL = 20_000_000  # characters. Beyond this, memory is scarcer than time
 
 
 def with_new_text(streams: Streams, analysis: Analysis) -> tuple[Streams, Stream]:
@@ -81,9 +83,9 @@ class Experiment:
                 found.figures[unit].append(
                     self._figure(held_out.by_block(self._text, predicted.logs))
                 )
-                if has_bound and (unit, len(found.figures[unit])) == ("word", BOUND_ORDERS[unit]):
-                    by_words = mixture.by_clause(self._text, predicted.logs)[0]
                 tick()
+            if has_bound and unit == "word":
+                by_words = mixture.by_clause(self._text, predicted.logs)[0]
         if has_bound:
             found = found._replace(bound=self._bound(predicted, by_words, found))
         if has_curve:
@@ -114,19 +116,22 @@ class Experiment:
         by_chars, blocks = mixture.by_clause(self._text, mixture.with_caches(self._text, model))
         logs = mixture.with_words(by_chars, by_words, blocks)
         mixed = self._figure(np.bincount(blocks, logs, len(self._text.preceding)))
-        singles = [
-            figure.per_char for u, n in BOUND_ORDERS.items() for figure in found.figures[u][:n]
-        ]
+        singles = [figure.per_char for figures in found.figures.values() for figure in figures]
         return Bound(None, mixed.per_char, mixed.low, mixed.high, min(singles), self._chars)
 
     def _curve(self, figures: list[CrossEntropy]) -> Iterator[tuple[int, float]]:
         """Of the character model of the highest order."""
         order = len(figures)
-        for one_in in _CURVE_STEPS:
+
+        def point(one_in: int) -> tuple[int, float]:
             text = held_out.with_less_training(self._text, one_in)
-            if (size := int(np.count_nonzero(text.stream)) - self._chars) >= held_out.FEWEST_CHARS:
-                (predicted,) = self._predict("char", text, range(order, order + 1))
-                yield size, self._figure(held_out.by_block(text, predicted.logs)).per_char
+            (predicted,) = self._predict("char", text, range(order, order + 1))
+            size = int(np.count_nonzero(text.stream)) - self._chars
+            return size, self._figure(held_out.by_block(text, predicted.logs)).per_char
+
+        is_large = len(self._text.stream) > _MOST_IN_PARALLEL
+        points = reversed([*(map if is_large else map_ahead)(point, _CURVE_STEPS)])
+        yield from (point for point in points if point[0] >= held_out.FEWEST_CHARS)
         yield int(np.count_nonzero(self._text.stream)) - self._chars, figures[-1].per_char
 
 

@@ -97,10 +97,10 @@ def _hits(matches: Matches, indexes: Sequence[int], view: View, most: int | None
         start, end = starts[index], ends[index]
         at = bisect.bisect_right(offsets, start) - 1
         place = excerpt.first_id + at, start - offsets[at]
-        yield _Hit(keys[index], book.name, *place, _around(text, start, end, width), is_titled)
+        yield _Hit(keys[index], book.name, *place, around(text, start, end, width), is_titled)
 
 
-def _around(text: str, start: int, end: int, width: int) -> tuple[str, str, str]:
+def around(text: str, start: int, end: int, width: int) -> tuple[str, str, str]:
     """A context stops at its paragraph's edge."""
     low, high = max(start - width, 0), end + width
     low = max(text.rfind("\n", low, start) + 1, low)

@@ -1,14 +1,14 @@
 """Plots of entropy: by order, and by group."""
 
-from functools import partial
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import EngFormatter, FixedLocator, MaxNLocator
 
+from zhdb.base.arrays import Floats
 from zhdb.report.figures import COLOURS, GREY, Plot, at_most, labels_of, list_height
 from zhdb.rows import Entropy
+from zhdb.stats.held_out import CrossEntropy
 
 NAMES = {"word": "word", "char": "character"}
 UNIT_COLOURS = {"word": COLOURS[1], "char": COLOURS[0]}
@@ -16,8 +16,17 @@ UNIT_COLOURS = {"word": COLOURS[1], "char": COLOURS[0]}
 _MOST_GROUPS = 60
 
 
-def by_order(rows: list[Entropy]) -> Plot:
-    return Plot(f"Entropy by order: {', '.join(_by_unit(rows))}", partial(_panels, rows))
+def by_order(rows: list[Entropy], held_out: list[CrossEntropy] | None = None) -> Plot:
+    """`held_out` is for rows of one unit that have no such figures of their own."""
+    units = _by_unit(rows)
+
+    def draw(figure: Figure) -> None:
+        for number, some in enumerate(units.values(), 1):
+            own = [(r.held_out, r.held_out_low, r.held_out_high) for r in some if r.held_out]
+            figures = [(f.per_token, f.low, f.high) for f in held_out or ()] or own
+            _orders(figure.add_subplot(1, len(units), number), some, np.array(figures, float))
+
+    return Plot(f"Entropy by order: {', '.join(units)}", draw)
 
 
 def by_group(rows: list[Entropy], by: str | None = None) -> Plot:
@@ -35,25 +44,31 @@ def by_group(rows: list[Entropy], by: str | None = None) -> Plot:
     return Plot(f"Entropy by group: {', '.join(units)}", draw, list_height(labels) + 0.2)
 
 
+def learning_curve(points: list[tuple[int, float]], bound: float) -> Plot:
+    def draw(figure: Figure) -> None:
+        axes = figure.add_subplot(xscale="log", xlabel="characters of training text")
+        axes.plot(*zip(*points, strict=True), "o-", label="character model")
+        axes.plot(points[-1][0], bound, "D", label="all models mixed")
+        axes.set_ylabel("held-out bits per character")
+        axes.xaxis.set_major_locator(FixedLocator([size for size, _ in points]))
+        axes.xaxis.set_major_formatter(EngFormatter(sep="", places=1))
+        axes.minorticks_off()
+        axes.legend()
+
+    return Plot("Learning curve", draw)
+
+
 def _by_unit(rows: list[Entropy]) -> dict[str, list[Entropy]]:
     return {unit: some for unit in NAMES if (some := [row for row in rows if row.unit == unit])}
 
 
-def _panels(rows: list[Entropy], figure: Figure) -> None:
-    units = _by_unit(rows)
-    for number, some in enumerate(units.values(), 1):
-        _orders(figure.add_subplot(1, len(units), number), some)
-
-
-def _orders(axes: Axes, rows: list[Entropy]) -> None:
+def _orders(axes: Axes, rows: list[Entropy], held_out: Floats) -> None:
+    """`held_out` has a row for each order: the figure, and its interval."""
     colour, counted = UNIT_COLOURS[rows[0].unit], [row for row in rows if row.tokens]
     sample = [row.n for row in counted], [row.conditional for row in counted]
     axes.plot(*sample, "o--", color=GREY, label="sample")
-    if rows[0].held_out is not None:
-        orders = [row.n for row in rows]
-        middle, low, high = np.array(
-            [(r.held_out, r.held_out_low, r.held_out_high) for r in rows], float
-        ).T
+    if len(held_out):
+        orders, (middle, low, high) = range(1, len(held_out) + 1), held_out.T
         axes.plot(orders, middle, "o-", color=colour, label="held out")
         axes.fill_between(orders, low, high, color=colour, alpha=0.2, linewidth=0)
     axes.set(xlabel="order n", ylabel=f"bits per {NAMES[rows[0].unit]}")

@@ -1,5 +1,7 @@
 """The report's page. The template escapes every value, so a book's name stays text."""
 
+from collections.abc import Sequence
+from itertools import zip_longest
 from operator import attrgetter
 
 import jinja2
@@ -11,6 +13,7 @@ from zhdb.report import entropy_plots, vocabulary_plots
 from zhdb.report.figures import inline_svg
 from zhdb.rows import Entropy
 from zhdb.stats.growth import types_needed
+from zhdb.stats.held_out import CrossEntropy
 from zhdb.text.escaping import for_reading
 
 _MOST_BOOKS = 30
@@ -30,10 +33,12 @@ def render(overview: Overview) -> str:
         "svg": lambda plot: Markup(inline_svg(plot)),
         "bits": lambda value: f"{value:.2f}",
     }
-    measured = [row for row in overview.entropy if row.held_out_per_char is not None]
+    measured = [figure for figures in overview.findings.figures.values() for figure in figures]
     return environment.get_template("report.html").render(
         overview=overview,
-        best=min(measured, key=attrgetter("held_out_per_char"), default=None),
+        bound=overview.findings.bound,
+        best=min(measured, key=attrgetter("per_char"), default=None),
+        entropy_table=_entropy_table,
         coverage=_coverage_rows(overview),
         books=_book_rows(overview),
         version=zhdb.__version__,
@@ -41,6 +46,22 @@ def render(overview: Overview) -> str:
         vocabulary_plots=vocabulary_plots,
         longest_books=_longest_books,
     )
+
+
+def _entropy_table(
+    rows: list[Entropy], figures: list[CrossEntropy], best: CrossEntropy | None
+) -> tuple[list[str], list[tuple[object, ...]], int | None]:
+    """Its head, its rows, and which of them to mark."""
+    columns: dict[str, Sequence[object]] = {
+        "n": range(1, max(len(rows), len(figures)) + 1),
+        "held out": [figure.per_token for figure in figures],
+        "held out per character": [f.per_char for f in figures if rows[0].unit == "word"],
+        "sample": [row.conditional for row in rows],
+        "types": [row.types for row in rows],
+    }
+    columns = {name: values for name, values in columns.items() if values}
+    marked = next((n for n, figure in enumerate(figures, 1) if figure is best), None)
+    return list(columns), list(zip_longest(*columns.values())), marked
 
 
 def _coverage_rows(overview: Overview) -> list[tuple[object, ...]]:

@@ -2,7 +2,7 @@
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, NullFormatter, PercentFormatter
+from matplotlib.ticker import EngFormatter, PercentFormatter
 
 from zhdb.base.arrays import Ints
 from zhdb.report.entropy_plots import NAMES, UNIT_COLOURS
@@ -56,5 +56,5 @@ def _log_axes(axes: Axes, x_label: str, y_label: str | None = None) -> None:
         axes.set(yscale="log", ylabel=y_label)
     for axis in (axes.xaxis, axes.yaxis)[: 2 if y_label else 1]:
         axis.set_major_formatter(EngFormatter(sep=""))
-        axis.set_minor_formatter(NullFormatter())
+    axes.minorticks_off()
     axes.legend()

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from zhdb.base.arrays import BOUNDARY, Stream
-from zhdb.stats.entropy import conditional_entropy, histogram, joint_entropy
-from zhdb.stats.ngrams import number_grams
+from zhdb.stats.entropy import conditional_entropy, joint_entropy
+from zhdb.stats.ngrams import histograms
 
 _MOST_WINDOWS = 50
 
@@ -22,9 +22,7 @@ def windowed_entropies(stream: Stream, size: int, max_order: int) -> list[tuple[
     totals = np.zeros((max_order, 2))
     for first in np.linspace(0, len(positions) - size, count).astype(np.int64):
         window = stream[positions[first] : positions[first + size - 1] + 1]
-        for order, grams in enumerate(
-            number_grams(np.append(window, np.uint32(BOUNDARY)), max_order)
-        ):
-            ngrams, contexts = histogram(grams.counts), histogram(grams.context_counts)
+        tallies = histograms(np.append(window, np.uint32(BOUNDARY)), max_order)
+        for order, (ngrams, contexts) in enumerate(tallies):
             totals[order] += joint_entropy(ngrams), conditional_entropy(ngrams, contexts)
     return [(joint, conditional) for joint, conditional in (totals / count).tolist()]

@@ -1,7 +1,7 @@
 """Counting n-grams by sorting. No n-gram holds a boundary."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +19,7 @@ from zhdb.base.arrays import (
     unpack_fields,
 )
 from zhdb.base.threads import Result, map_ahead
+from zhdb.stats.entropy import Histogram, histogram, pooled
 
 STORED_ORDERS = (1, 2, 3)  # the orders that `count_changes` counts
 
@@ -136,10 +137,10 @@ class Grams(NamedTuple):
         return np.diff(self.heads[run_heads(self.contexts)], append=len(self.starts))
 
 
-def number_grams(stream: Stream, max_order: int, starts: Ints | None = None) -> Iterator[Grams]:
-    """Orders 1 to `max_order`: all n-grams, or those at these `starts`."""
+def number_grams(stream: Stream, max_order: int, starts: Ints) -> Iterator[Grams]:
+    """Orders 1 to `max_order`, of the n-grams at these `starts`."""
     positions: type = np.int32 if len(stream) < 2**31 else np.int64
-    starts = (np.flatnonzero(stream) if starts is None else starts).astype(positions)
+    starts = starts.astype(positions)
     numbers: Ints = np.zeros(len(starts), np.int32)
     for n in range(1, max_order + 1):
         tokens = stream[n - 1 :].take(starts)
@@ -158,6 +159,8 @@ def by_first_token(
     work: Callable[[Ints], Result], stream: Stream, owned: Flags | None = None
 ) -> Iterator[Result]:
     """`work` on where the n-grams start, a range of first tokens at a time, which bounds memory."""
+    if len(stream) <= _TOKENS_PER_STEP:
+        return iter([work(np.flatnonzero(stream if owned is None else stream * owned))])
     before = np.append(0, np.cumsum(tally(stream)))
     size = max(_TOKENS_PER_STEP, before[-1] // _MOST_RANGES)
 
@@ -170,4 +173,21 @@ def by_first_token(
         return work(found if owned is None else found[owned[found]])
 
     spans = list(_ranges(before, 1, len(before) - 1, size, len(before))) or [(1, 2)]
-    return map_ahead(work_on, spans, lambda _: len(stream))
+    return map_ahead(work_on, spans)
+
+
+def histograms(
+    stream: Stream, max_order: int, owned: Flags | None = None
+) -> Iterator[tuple[Histogram, Histogram]]:
+    """Of the counts of the n-grams and of their contexts, from order 1 up."""
+
+    def count(starts: Ints) -> list[tuple[Histogram, Histogram]]:
+        orders = islice(number_grams(stream, max_order, starts), 1, None)
+        return [(histogram(grams.counts), histogram(grams.context_counts)) for grams in orders]
+
+    counts = tally(stream if owned is None else stream * owned)
+    unigrams = histogram(counts[counts > 0])
+    yield unigrams, histogram(np.array([unigrams.tokens]))
+    for tallies in zip(*by_first_token(count, stream, owned), strict=True) if max_order > 1 else ():
+        ngrams, contexts = map(pooled, zip(*tallies, strict=True))
+        yield ngrams, contexts
