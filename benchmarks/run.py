@@ -13,6 +13,7 @@ from functools import cached_property
 from pathlib import Path
 
 import inputs
+import models
 import psutil
 import rjieba
 import searches
@@ -28,6 +29,7 @@ PARTS = (
     "segment",
     "questions",
     "searches",
+    "models",
     "edits",
     "scale",
     "commands",
@@ -172,6 +174,25 @@ class Benchmark:
         for store in (self.store, self.tenfold_store):
             print(store.stem)
             searches.in_process(store, self.repeats)
+
+    def models(self) -> None:
+        arpa, corpus = self.work / "model.arpa", Corpus(self.store)
+        for unit in ("char", "word"):
+            ours = zhdb(self.store, "lm", arpa, "--unit", unit, "--order", 5)
+            models.building(corpus, unit, ours, self.work, self.repeats)
+            models.scoring(corpus, unit, arpa, self.files, self.repeats)
+        asked: dict[str, list[object]] = {
+            "held out": ["entropy", "--held-out"],
+            "held out, to order 5": ["entropy", "--held-out", "--max-order", 5],
+            "bound": ["entropy", "--bound"],
+            "report": ["report", self.work / "report.html"],
+        }
+        sizes = {"1x": self.store, "10x": self.tenfold_store}
+        jobs = {f"{n} {size}": zhdb(sizes[size], *asked[n]) for size in sizes for n in asked}
+        timings = alternate(jobs, self.repeats)
+        compare(timings, "bound 1x", "held out, to order 5 1x", 3)
+        for name in ("held out", "report"):
+            compare(timings, f"{name} 10x", f"{name} 1x", 12)
 
     def edits(self) -> None:
         chapter = self.written("chapter.txt", read(min(self.tenfold.iterdir()))[:5000])

@@ -10,6 +10,7 @@ from zhdb.parameters import verb
 from zhdb.store.connection import Store
 from zhdb.verbs.contents import Contents
 from zhdb.verbs.dictionary import Dictionary
+from zhdb.verbs.modelling import Modelling
 from zhdb.verbs.questions import Questions
 from zhdb.verbs.segmenting import Segmenting
 from zhdb.verbs.sharing import Sharing
@@ -18,7 +19,7 @@ from zhdb.verbs.writing import Writing
 DEFAULT_STORE = "zhdb.sqlite"
 
 
-class Corpus(Writing, Contents, Segmenting, Questions, Sharing):
+class Corpus(Writing, Contents, Modelling, Segmenting, Questions, Sharing):
     """A store, by its path: else that in ZHDB_DB, else zhdb.sqlite in the working folder.
 
     Nothing stays open between calls, so there is nothing to close, threads may share one, and each

@@ -193,6 +193,22 @@ UnseenText = Annotated[
     AnyPath | None, Rule("Take this file as the unseen text, without ingesting it.")
 ]
 
+# lm and score
+
+ModelFile = Annotated[
+    AnyPath, Rule("The file to write; gzipped if it ends in .gz.", flag="OUT.arpa")
+]
+Pruning = Annotated[
+    int,
+    Rule(
+        "Leave out n-grams of order 2 and up that occur fewer times.",
+        "minimum count",
+        low=1,
+        high=2**31,
+    ),
+]
+ScoredFile = Annotated[AnyPath, Rule("A text on each line; - for standard input.")]
+
 # top
 
 Order = Annotated[

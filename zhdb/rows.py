@@ -122,7 +122,7 @@ class Bound:
     group: Any = None  # the value of `by`
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)  # freezing it would take as long as scoring the line
 class Score:
     line: int  # from 1
     tokens: int  # with the end of each sentence

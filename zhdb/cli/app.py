@@ -10,7 +10,7 @@ from typer import Exit, Option, Typer
 
 import zhdb
 from zhdb.base.progress import notes
-from zhdb.cli import dict_commands, fields, index, query, segment, share
+from zhdb.cli import dict_commands, fields, index, model, query, segment, share
 from zhdb.cli.terminal import NoteHandler, note
 from zhdb.errors import ZhdbError
 
@@ -37,6 +37,7 @@ _GROUPS: dict[str, list[Any]] = {
         query.compare,
         query.sql,
     ],
+    "Model": [model.lm, model.score],
     "Segment": [segment.segment, segment.discover, segment.evaluate, segment.train],
     "Share": [share.report, share.export, share.serve],
 }

@@ -8,7 +8,8 @@ from zhdb.segment.tables import Tables
 from zhdb.settings import Settings
 from zhdb.stats.repeats import sketch
 from zhdb.text.characters import DIGIT, is_spelled, kinds
-from zhdb.text.cleaning import Cleaned, clause_ends, clean
+from zhdb.text.clauses import clause_ends
+from zhdb.text.cleaning import Cleaned, clean
 from zhdb.text.documents import Part, document_offsets, place_documents
 from zhdb.text.intern import intern
 from zhdb.text.tokenized import Analysis, Tokenized, pack_marks, unpack_marks
@@ -37,9 +38,9 @@ class Analyzer:
 
         ids = (np.cumsum(is_counted, dtype=np.uint32) * is_counted).take(numbers)
         is_word = ids > 0
-        counted, ends_clause = tokens[is_word], clause_ends(tokens, is_word, self.settings)
+        counted = tokens[is_word]
         marks = pack_marks(cleaned.kept, counted.starts, counted.ends)
-        stream = _with_boundaries(ids.compress(is_word), ends_clause)
+        stream = _with_boundaries(ids.compress(is_word), clause_ends(counted, self.settings))
         starts = counted.starts if cleaned.kept.all() else unpack_marks(marks)[0]
         offsets = document_offsets(part, cleaned.reflowed)
         tokenized = Tokenized(

@@ -46,7 +46,7 @@ class Segmenter:
     def cut(self, text: str) -> list[str]:
         """The tokens of `text`, punctuation and white space included: they join back into it."""
         if len(text) < _LONG_TEXT:
-            start, ends = 0, self._ends(to_points(text)).tolist()
+            start, ends = 0, self.token_ends(to_points(text)).tolist()
             return [text[start : (start := end)] for end in ends]
         # Making a string costs more than finding it, so each distinct one is made once.
         types, numbers = intern(self.tokens(to_points(text)))
@@ -57,9 +57,9 @@ class Segmenter:
         return tokens
 
     def tokens(self, points: Points) -> Spans:
-        return Spans.between(points, self._ends(points))
+        return Spans.between(points, self.token_ends(points))
 
-    def _ends(self, points: Points) -> Ints:
+    def token_ends(self, points: Points) -> Ints:
         return join_atoms(points, self._find_ends(points, *self._tables))
 
     def cut_lines(self, text: str, delimiter: str = " ") -> Iterator[str]:
@@ -70,7 +70,7 @@ class Segmenter:
 
         def cut_piece(piece: str) -> str:
             points = to_points(piece)
-            ends = self._ends(points)
+            ends = self.token_ends(points)
             return to_text(_delimit(points, ends, kinds(), to_points(delimiter)))
 
         return map_ahead(cut_piece, _pieces(text), len)

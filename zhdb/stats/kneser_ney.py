@@ -5,14 +5,15 @@ often each n-gram occurs, and the orders below from its continuations: how many 
 it was seen after. Both estimates are made at each order, so one run gives the models of all orders.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from zhdb.base.arrays import Flags, Floats, Ints
-from zhdb.base.jit import kernel, leaf
-from zhdb.base.threads import map_ahead
+from zhdb.base.jit import leaf
+from zhdb.base.threads import Result, map_ahead
 from zhdb.stats.context_tree import IS_ASKED, TRAINS, Branch, ContextTree, unpack_cell
 
 FALLBACK_DISCOUNTS = (0.5, 1.0, 1.5)
@@ -47,16 +48,18 @@ def discounts(seen: Ints) -> Floats:
 
 def fit(tree: ContextTree, max_order: int, min_count: int = 1) -> list[Smoothing]:
     """For each order. Unigrams are never pruned."""
+
+    def count(lowest: int, branch: Branch, depth: int) -> tuple[Ints, int]:
+        seen = np.zeros((2, 6), np.int64)
+        return seen, _count_counts(branch.cells, depth, lowest, _new_node(tree), seen)
+
     orders = []
     for depth in range(max_order):
         lowest = min_count if depth else 1
-        jobs = [(b.cells, depth, tree.types, lowest) for b in _branches(tree, depth)]
-        seen, kept = np.zeros((2, 6), np.int64), 0
-        for some, ngrams in map_ahead(
-            lambda job: _count_counts(*job), jobs, lambda job: len(job[0])
-        ):
-            seen, kept = seen + some, kept + ngrams
-        orders.append(Smoothing(np.array([discounts(row[1:5]) for row in seen]), lowest, kept))
+        found = _on_branches(partial(count, lowest), tree, depth)
+        seen = sum((some for some, _ in found), np.zeros((2, 6)))
+        taken = np.array([discounts(row[1:5]) for row in seen])
+        orders.append(Smoothing(taken, lowest, sum(kept for _, kept in found)))
     return orders
 
 
@@ -66,18 +69,35 @@ def estimate(tree: ContextTree, orders: list[Smoothing], base: Floats) -> Iterat
     estimates = Estimates(
         np.empty(size), base, np.empty(size, np.float32), np.empty(size, np.bool_)
     )
+
+    def interpolate(order: Smoothing, branch: Branch, depth: int) -> None:
+        out = Estimates(*(array[branch.asked] for array in estimates))
+        _interpolate(branch.cells, depth, order, _new_node(tree), out)
+
     for depth, order in enumerate(orders):
-        jobs = [
-            (b.cells, depth, tree.types, order, Estimates(*(e[b.asked] for e in estimates)))
-            for b in _branches(tree, depth)
-        ]
-        for _ in map_ahead(lambda job: _interpolate(*job), jobs, lambda job: len(job[0])):
-            pass
+        _on_branches(partial(interpolate, order), tree, depth)
         yield estimates
 
 
-def _branches(tree: ContextTree, depth: int) -> list[Branch]:
-    return tree.branches if depth else [tree.root]
+def _on_branches(
+    work: Callable[[Branch, int], Result], tree: ContextTree, depth: int
+) -> list[Result]:
+    branches = tree.branches if depth else [tree.root]
+    return list(map_ahead(lambda branch: work(branch, depth), branches, lambda b: len(b.cells)))
+
+
+class _Node(NamedTuple):
+    """Scratch space, for the counts of one context."""
+
+    counts: Ints  # by token: its occurrences, its continuations, and the last child that had it
+    followers: Ints  # the tokens that have any
+    totals: Floats  # of each kind of count
+    freed: Floats  # and how much of that is taken
+
+
+def _new_node(tree: ContextTree) -> _Node:
+    counts = np.zeros((tree.types, 3), np.int32)
+    return _Node(counts, np.empty(tree.types + 1, np.uint32), np.zeros(2), np.zeros(2))
 
 
 @leaf
@@ -109,11 +129,11 @@ def _is_alone(cells: Ints, start: int, depth: int) -> bool:
     return start + 1 == len(cells) or unpack_cell(cells[start + 1])[2] < depth
 
 
-@kernel
-def _count_counts(cells: Ints, depth: int, types: int, min_count: int) -> tuple[Ints, int]:
-    """How many n-grams have each count up to 5, of either kind, and how many are not pruned."""
-    counts, followers = np.zeros((types, 3), np.int32), np.empty(types + 1, np.uint32)
-    seen, alone, kept, start = np.zeros((2, 6), np.int64), 0, 0, 0
+@leaf
+def _count_counts(cells: Ints, depth: int, min_count: int, node: _Node, seen: Ints) -> int:
+    """Add to `seen` how many n-grams have each count up to 5. Returns how many are not pruned."""
+    counts, followers = node.counts, node.followers
+    alone, kept, start = 0, 0, 0
     while start < len(cells):
         if _is_alone(cells, start, depth):  # as most are, from order 4 up
             alone += (cells[start] & TRAINS) * (unpack_cell(cells[start])[1] >= depth)
@@ -126,8 +146,9 @@ def _count_counts(cells: Ints, depth: int, types: int, min_count: int) -> tuple[
             for kind in (_OCCURRENCES, _CONTINUATIONS):
                 seen[kind, min(counts[token, kind], 5)] += 1
                 counts[token, kind] = 0
-    seen[:, 1] += alone
-    return seen, kept + alone * (min_count <= 1)
+    seen[_OCCURRENCES, 1] += alone
+    seen[_CONTINUATIONS, 1] += alone
+    return kept + alone * (min_count <= 1)
 
 
 @leaf
@@ -137,11 +158,10 @@ def _taken(counts: Ints, token: int, kind: int, order: Smoothing) -> float:
     return float(count) if is_pruned else float(order.discounts[kind, min(count, 3)])
 
 
-@kernel
-def _interpolate(cells: Ints, depth: int, types: int, order: Smoothing, out: Estimates) -> None:
+@leaf
+def _interpolate(cells: Ints, depth: int, order: Smoothing, node: _Node, out: Estimates) -> None:
     """P(token | context) = (count - taken + all that is taken × P(token | shorter)) / total."""
-    counts, followers = np.zeros((types, 3), np.int32), np.empty(types + 1, np.uint32)
-    totals, freed = np.zeros((2, 2))
+    counts, followers, totals, freed = node
     asked, at = 0, 0
     while at < len(cells):
         if not cells[at] & IS_ASKED:
@@ -162,8 +182,9 @@ def _interpolate(cells: Ints, depth: int, types: int, order: Smoothing, out: Est
         for index in range(at, end):
             if cells[index] & IS_ASKED:
                 token, below = unpack_cell(cells[index])[0], out.lower[asked]
-                for kind, result in ((_OCCURRENCES, out.highest), (_CONTINUATIONS, out.lower)):
+                for kind in (_OCCURRENCES, _CONTINUATIONS):
                     kept = counts[token, kind] - _taken(counts, token, kind, order)
+                    result = out.highest if kind == _OCCURRENCES else out.lower
                     result[asked] = (kept + freed[kind] * below) / totals[kind]
                 out.backoff[asked] = freed[_CONTINUATIONS] / totals[_CONTINUATIONS]
                 is_kept = counts[token, _OCCURRENCES] >= order.min_count

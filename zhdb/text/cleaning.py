@@ -1,4 +1,4 @@
-"""From a book's text to the code points that are segmented, and from tokens to clauses."""
+"""From a book's text to the code points that are segmented."""
 
 import re
 import unicodedata
@@ -13,11 +13,9 @@ from zhdb.settings import Settings
 from zhdb.text.characters import (
     DIGIT,
     EMOJI,
-    HAN,
     INVISIBLE,
     MARK,
     PRIVATE,
-    SPACE,
     kinds,
     plain_forms,
     to_points,
@@ -26,10 +24,9 @@ from zhdb.text.characters import (
 from zhdb.text.documents import END, Kind
 from zhdb.text.script import simplify
 from zhdb.text.spacing import close_spaces
-from zhdb.text.spans import Spans
 from zhdb.text.wraps import unwrap
 
-_CLASSIC_FIRST, _CLASSIC_LAST = 0x4E00, 0x9FA5
+CLASSIC_FIRST, CLASSIC_LAST = 0x4E00, 0x9FA5
 _JOINER = 0x200D
 _ACCENTED = re.compile("[^\u0300-\u036f][\u0300-\u036f\u3099\u309a]{1,8}")
 
@@ -72,7 +69,7 @@ def clean(text: str, settings: Settings, kind: Kind = "text") -> Cleaned:
     points[ends] = ord("\n")
     kept = np.ones(len(points), np.bool_)
     if settings.boundary == "none":
-        is_classic = (points >= _CLASSIC_FIRST) & (points <= _CLASSIC_LAST)
+        is_classic = (points >= CLASSIC_FIRST) & (points <= CLASSIC_LAST)
         is_classic[ends] = True  # a line break, so that no word spans two documents
         if settings.is_presegmented:
             points[~is_classic] = ord(" ")
@@ -110,24 +107,3 @@ def _matches(patterns: tuple[str, ...], forms: set[str], size: int) -> tuple[Fla
                 is_matched[match.start() : match.end()] = True
                 matched.add(pattern)
     return is_matched, frozenset(matched)
-
-
-def clause_ends(tokens: Spans, is_word: Flags, settings: Settings) -> Flags:
-    """For each word among `tokens`, whether a boundary follows it."""
-    words = np.flatnonzero(is_word)
-    ends = np.zeros(len(words), np.bool_)
-    ends[-1:] = True
-    gaps = np.flatnonzero(np.diff(words) > 1)
-    before, after = words[gaps], words[gaps + 1]
-    if settings.boundary == "none":  # the only line breaks left are those between documents
-        breaks = np.flatnonzero(tokens.points == ord("\n"))
-        ends[gaps] = np.diff(np.searchsorted(breaks, tokens.starts[[before, after]]), axis=0)[0] > 0
-        return ends
-    others = np.flatnonzero(~is_word)
-    stops = others[kinds()[tokens[others].firsts] != SPACE]
-    ends[gaps] = np.searchsorted(stops, after) > np.searchsorted(stops, before)
-    if not settings.is_presegmented:
-        ends[gaps] |= (kinds()[tokens[before].lasts] == HAN) | (
-            kinds()[tokens[after].firsts] == HAN
-        )
-    return ends

@@ -24,16 +24,19 @@ class Segmenting(Verbs):
     @verb
     def segmenter(self, name: p.SegmenterName = None) -> "Segmenter":
         """The store's own segmenter or the named one, with the dictionary as it is now."""
+        with self._reading_or_default() as connection:
+            return self._segmenter_in(connection, name)
+
+    def _segmenter_in(self, connection: Connection, name: str | None = None) -> "Segmenter":
         from zhdb.store.compiled import load_segmenter, load_tables
 
-        with self._reading_or_default() as connection:
-            state = read_state(connection)
-            name = name or state.settings.segmenter
-            stamp, segmenter = self._segmenters.get(name, (None, None))
-            if segmenter is None or stamp != state.stamp:
-                segmenter = load_segmenter(connection, load_tables(connection, state), name)
-                self._segmenters[name] = state.stamp, segmenter
-            return segmenter
+        state = read_state(connection)
+        name = name or state.settings.segmenter
+        stamp, segmenter = self._segmenters.get(name, (None, None))
+        if segmenter is None or stamp != state.stamp:
+            segmenter = load_segmenter(connection, load_tables(connection, state), name)
+            self._segmenters[name] = state.stamp, segmenter
+        return segmenter
 
     def segment(self, text: str, segmenter: p.SegmenterName = None) -> list[str]:
         """The tokens of one text. For many, keep a `segmenter()` and call its `cut`."""
