@@ -37,7 +37,7 @@ class JiebaModel(NamedTuple):
 
 
 class _JiebaSegmenter(Segmenter):
-    def _ends(self, points: Points) -> Ints:
+    def token_ends(self, points: Points) -> Ints:
         return self._find_ends(points, *self._tables)  # jieba cuts addresses and emoji apart
 
 
