@@ -1,6 +1,7 @@
 """Real novels, dictionaries and gold data, which are not part of the project."""
 
 import csv
+import re
 from collections import Counter
 
 import pytest
@@ -135,3 +136,11 @@ def test_a_book_and_its_first_third_at_equal_size(make):
     rows = make(text, text[: len(text) // 3], tiny=False).entropy("word", by_book=True)
     for whole, third in list(zip(rows[:3], rows[3:], strict=True))[1:]:
         assert abs(whole.equal_joint - third.equal_joint) < abs(whole.joint - third.joint) / 4
+
+
+@needs_data
+def test_a_line_is_cut_the_same_whatever_follows_it(make):
+    segmenter = make(tiny=False).segmenter()
+    lines = re.findall("[一-龥]{8,}", (DATA / "novels" / "红楼梦.txt").read_text("utf-8"))
+    apart = [token for line in lines for token in (*segmenter.cut(line), "\n")]
+    assert segmenter.cut("\n".join([*lines, ""])) == apart

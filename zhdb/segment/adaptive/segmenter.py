@@ -22,6 +22,7 @@ from zhdb.text.spans import Spans
 from zhdb.text.tokenized import Learned
 
 _NAME_LEAD = 3.0  # nats by which a name beats its own parts
+_TIE_MARGIN = 1e-6  # else rounding in the score of all that follows would settle an exact tie
 _MOST_WORDS_SOUGHT = 200  # looking for more in a book costs as much as segmenting it
 
 
@@ -42,6 +43,7 @@ def common_model(tables: Tables) -> UnigramModel:
         language.fold,
         WeightedWords(lexicon.trie, prior.weights, prior.splits),
         unknown_weight=-np.log(rounded_total(lexicon.total)),
+        tie_margin=_TIE_MARGIN,
         unknown_words=language.unknown_words,
     )
 
