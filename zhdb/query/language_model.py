@@ -1,5 +1,6 @@
 """`lm` and `score`: the Kneser-Ney model of a selection, written out or put to use."""
 
+import gc
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
@@ -19,7 +20,8 @@ from zhdb.stats import held_out
 from zhdb.stats.backoff_model import Table, base_probability, score_texts
 from zhdb.store.selection import Selection
 
-_TEXTS_PER_PIECE = 1024
+_TEXTS_PER_PIECE = 2048
+_USUAL_CHARS = 20
 
 
 class Training(NamedTuple):
@@ -48,12 +50,16 @@ class LanguageModel:
         self._score = specialised(score_texts, *encoder.encode([""]), table)
 
     def score(self, text: str) -> Score:
-        return _row(1, text, *self._scores([text]).tolist()[0])
+        ((tokens, bits, unknown),) = self._scores([text]).tolist()
+        return _row(1, text, int(tokens), bits, int(unknown))
 
     def score_many(self, texts: Iterable[str]) -> list[Score]:
         """The same as `score` on each, and faster."""
         texts = [texts] if isinstance(texts, str) else list(texts)
-        return _rows(texts, map_ahead(self._scores, _pieces(texts)))
+        return _rows(
+            texts,
+            list(map_ahead(self._scores, _pieces(texts), lambda some: len(some) * _USUAL_CHARS)),
+        )
 
     def _scores(self, texts: Sequence[str]) -> Floats:
         return self._score(*self._encoder.encode(texts), self._table)
@@ -79,15 +85,18 @@ def _pieces(texts: list[str]) -> Iterator[list[str]]:
     return (texts[at : at + _TEXTS_PER_PIECE] for at in range(0, len(texts), _TEXTS_PER_PIECE))
 
 
-def _rows(texts: list[str], scores: Iterable[Floats]) -> list[Score]:
-    rows: list[Score] = []
-    for some in scores:
-        done = len(rows)
-        rows += map(_row, count(done + 1), texts[done : done + len(some)], *some.T.tolist())
-    return rows
+def _rows(texts: list[str], scores: list[Floats]) -> list[Score]:
+    tokens, bits, unknown = np.concatenate([np.zeros((0, 3)), *scores]).T
+    columns = (tokens.astype(int).tolist(), bits.tolist(), unknown.astype(int).tolist())
+    # So many new objects would set off full collections, which take longer than the scoring.
+    collects = gc.isenabled()
+    gc.disable()
+    try:
+        return list(map(_row, count(1), texts, *columns))
+    finally:
+        if collects:
+            gc.enable()
 
 
-def _row(line: int, text: str, tokens: float, bits: float, unknown: float) -> Score:
-    return Score(
-        line, int(tokens), bits, 2 ** (bits / tokens) if tokens else None, int(unknown), text
-    )
+def _row(line: int, text: str, tokens: int, bits: float, unknown: int) -> Score:
+    return Score(line, tokens, bits, 2 ** (bits / tokens) if tokens else None, unknown, text)
