@@ -15,6 +15,7 @@ from sqlalchemy.exc import DBAPIError
 from zhdb.base.progress import notes
 from zhdb.errors import BadRequestError, BusyError, ConflictError, NotFoundError, ZhdbError
 from zhdb.store import files, migrate, schema
+from zhdb.store.idle import IdleConnections
 from zhdb.store.memo import Memo
 
 _READER_PATIENCE_SECONDS = 30  # a reader waits only while a crashed writer's log is replayed
@@ -30,6 +31,7 @@ _WRITER_PRAGMAS = (
     "temp_store = MEMORY",  # else each upsert copies its pages to a temporary file
     "secure_delete = ON",  # a removed book's text must not linger in free pages
 )
+_VERSIONS = f"SELECT version_num, (SELECT stamp FROM {schema.state.name}) FROM alembic_version"
 
 _ADVICE = {
     sqlite3.SQLITE_FULL: "The disk is full. Free some space and run the command again",
@@ -59,6 +61,7 @@ class Store:
         self.path, self._timeout = path, math.inf if timeout is None else timeout
         self._engine = create_engine("sqlite://", creator=self._connect, poolclass=NullPool)
         self._memo = Memo()
+        self.idle: IdleConnections | None = None
 
     def __reduce__(self) -> tuple[type, tuple[Path, float]]:
         return Store, (self.path, self._timeout)
@@ -73,21 +76,41 @@ class Store:
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         """One consistent state, which no writer blocks or changes."""
-        with self._explained(), files.watched(self.path), self._open(create=False) as connection:
-            if self._revision(connection) not in (None, schema.REVISION):
+        with self._explained(), files.watched(self.path), self._reader() as connection:
+            if not connection.info.get(Memo) and self._revision(connection) != schema.REVISION:
+                if self._revision(connection) is None:
+                    raise self._missing()
                 if not files.is_writable(self.path):
                     with _copy_of(connection) as copy, copy.reading() as upgraded:
                         yield upgraded
                     return
                 with self.writing():
                     pass  # which upgrades it
-            connection.exec_driver_sql("PRAGMA query_only = ON")
-            connection.exec_driver_sql("BEGIN")
-            if self._revision(connection) is None:
-                raise self._missing()
-            stamp = connection.exec_driver_sql(f"SELECT stamp FROM {schema.state.name}").scalar()
+            database = driver(connection)
+            database.execute("PRAGMA query_only = ON")
+            database.execute("BEGIN")
+            revision, stamp = database.execute(_VERSIONS).fetchone() or (None, None)
+            if revision != schema.REVISION:
+                self._revision(connection)  # which refuses a newer one
             connection.info[Memo] = self._memo = self._memo.for_state(stamp)
             yield connection
+
+    @contextmanager
+    def _reader(self) -> Iterator[Connection]:
+        """Opening a connection takes longer than a look-up, so a server reuses them."""
+        if self.idle is None or files.is_read_alone(self.path):
+            with self._open(create=False) as connection:
+                yield connection
+            return
+        connection = self.idle.take(self.path) or self._open(create=False)
+        try:
+            yield connection
+        except BaseException:
+            connection.close()
+            raise
+        connection.rollback()
+        driver(connection).rollback()
+        self.idle.put(connection)
 
     @contextmanager
     def writing(self, create: bool = False, erases: bool = False) -> Iterator[Connection]:
