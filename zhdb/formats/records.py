@@ -52,7 +52,7 @@ class Table:
             self.layout = self._layout()
 
     def _encoding(self, named: str | None) -> str:
-        if self.source.is_temporary:
+        if self.source.is_utf8:
             return "utf-8"
         with self.source.opened() as file:
             sample = file.read(_SAMPLED_BYTES)

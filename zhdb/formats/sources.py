@@ -28,12 +28,13 @@ class Source:
     path: Path | None  # None is standard input
     problem: str | None = None  # what already stands in the way of reading it
     is_named: bool = True  # else it was found in a folder
-    is_temporary: bool = False  # it holds what a program handed over
+    is_utf8: bool = False  # for certain, since zhdb wrote it
+    called: str | None = None  # in messages, if the file only holds what was handed over
 
     @property
     def label(self) -> str:
-        if self.is_temporary:
-            return "the records"
+        if self.called:
+            return self.called
         return storable(str(self.path)) if self.path else "standard input"
 
     @property

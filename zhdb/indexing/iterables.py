@@ -29,13 +29,15 @@ def as_inputs(
         raise BadRequestError('Give a list of records, such as frame.to_dict("records").')
     items = iter(given)
     first = list(islice(items, 100))
-    if not _are_documents(first, name is not None):
+    if first and isinstance(first[0], Source):  # uploads
+        yield [*first, *items]
+    elif not _are_documents(first, name is not None):
         yield as_paths([*first, *items])
     elif name is None:
         raise BadRequestError("Records need a name for their book: give name=.")
     else:
         with TemporaryDirectory() as folder:
-            yield [Source(_spool(chain(first, items), folder), is_temporary=True)]
+            yield [Source(_spool(chain(first, items), folder), is_utf8=True, called="the records")]
 
 
 def _are_documents(first: list[Any], has_name: bool) -> bool:

@@ -47,7 +47,7 @@ class NewBook:
     @property
     def location(self) -> str | None:
         first, *more = self.sources
-        return None if more or first.is_temporary else first.location
+        return None if more or first.called else first.location
 
     @property
     def size(self) -> int:
@@ -140,7 +140,7 @@ def save(
 
 
 def _free_name(writer: Writer, source: Source) -> str:
-    stem, folder = source.stem, Path(source.location or "").parent.name
+    stem, folder = source.stem, "" if source.called else Path(source.location or "").parent.name
     names = itertools.chain(
         [stem],
         [f"{stem} ({folder})"] if folder else [],
