@@ -37,7 +37,7 @@ def in_process(store: Path, repeats: int) -> None:
         return model.distance_matrix()
 
     # The segmented text does not show where a space ended a clause.
-    if abs(corpus.kwic(GAP, cql=True).total / len(_PLAIN.findall(text)) - 1) > 0.1:
+    if abs(len(corpus.kwic(GAP, cql=True, limit=None)) / len(_PLAIN.findall(text)) - 1) > 0.1:
         raise SystemExit("CQL and re disagree")
     calls: dict[str, Callable[[], object]] = {
         "CQL": lambda: corpus.kwic(GAP, cql=True),

@@ -176,6 +176,13 @@ Include = Annotated[
 ]
 RemovedBooks = Annotated[Strings, Rule("Their names.", flag="BOOK...")]
 
+# passage
+
+OneBook = Annotated[str, Rule("The book's name.")]
+Number = Annotated[int, Rule("The document's number in its book.", "number", low=0)]
+Start = Annotated[int, Rule("The offset in the document at which to start.", "start", low=0)]
+Chars = Annotated[int | None, Rule("How many characters. Default: all.", "length", low=1)]
+
 # entropy
 
 UnitOrBoth = Annotated[str | None, _one_of("unit", UNITS, "Default: both.")]
@@ -207,7 +214,9 @@ Pruning = Annotated[
         high=2**31,
     ),
 ]
-ScoredFile = Annotated[AnyPath, Rule("A text on each line; - for standard input.")]
+ScoredLines = Annotated[
+    AnyPath | Iterable[str], Rule("A text on each line; - for standard input.", flag="FILE")
+]
 
 # top
 
@@ -308,6 +317,10 @@ GoldFiles = Annotated[
     Rule("CoNLL-U, or sentences with spaces between the words.", flag="GOLD..."),
 ]
 Learn = Annotated[bool, Rule("Learn the names in the raw text, as from a book.")]
+OnlyWords = Annotated[
+    Strings | None,
+    Rule("List only this word. Repeatable.", "words", needs_one=True, metavar="WORD"),
+]
 Adopt = Annotated[bool, Rule("Add the listed words to the dictionary and recount.")]
 
 # The dictionary

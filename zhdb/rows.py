@@ -1,9 +1,30 @@
 """What `Corpus` returns. A list of any of these goes straight into `pandas.DataFrame`."""
 
+from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from zhdb.errors import BadRequestError
+
+Row = TypeVar("Row")
+Listing = Generator[Row, None, int | None]  # rows as they are made, and then their total
+
+
+class Rows(list[Row]):
+    """Those within the limit, and the `total` that there are: None, if counting would be slow."""
+
+    def __init__(self, rows: Iterable[Row] = (), total: int | None = None) -> None:
+        super().__init__(rows)
+        self.total = total
+
+    @classmethod
+    def of(cls, listing: Listing[Row]) -> "Rows[Row]":
+        def run() -> Iterator[Row]:
+            rows.total = yield from listing
+
+        rows = cls()
+        rows.extend(run())
+        return rows
 
 
 @dataclass(frozen=True)
@@ -182,12 +203,6 @@ class Context:
     offset: int  # of the match, in characters from the start of that document
 
 
-class Concordance(list[Context]):
-    """The contexts within the limit, and the `total` number of matches."""
-
-    total: int = 0
-
-
 @dataclass(frozen=True)
 class Collocate:
     word: str
@@ -233,3 +248,19 @@ class Distance:
     a: Any
     b: Any
     distance: float
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    documents: int  # that have it
+    distinct: int
+    low: float | None  # of its values that are numbers
+    high: float | None
+    values: list[Any]  # the 50 commonest
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    offset: int  # in characters from the start of its document, as in `Context`
+    tokens: list[str]  # the stored words as they are written, and what stands between them

@@ -18,3 +18,4 @@ PATTERN_SIZE = 100_000  # items of a regular expression, with its repetitions wr
 CQL_LENGTH = 2000  # characters
 COMPARED = 2000  # groups, of which `compare` lists every pair
 CELLS = 5_000_000  # rows of `matrix` and `freq`
+SORTED_MATCHES = 2_000_000  # of `kwic`

@@ -10,6 +10,7 @@ import regex
 
 from zhdb.base import limits
 from zhdb.base.arrays import Ints
+from zhdb.base.guard import check_deadline, seconds_left
 from zhdb.errors import BadRequestError, TooLargeError
 
 _SECONDS = 2.0
@@ -73,7 +74,8 @@ def find_all(
     pattern: str, text: str, option: str, typed: str | None = None
 ) -> Iterator["regex.Match[str]"]:
     """`typed` is what the user wrote, if the pattern was made from that."""
-    timeout = _SECONDS + len(text) / _CHARS_PER_SECOND
+    check_deadline()
+    timeout = min(_SECONDS + len(text) / _CHARS_PER_SECOND, seconds_left() + 0.1)
     try:
         yield from checked_pattern(pattern, option).finditer(text, timeout=timeout, concurrent=True)
     except TimeoutError:

@@ -7,6 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import TypeVar
 
+from zhdb.base.guard import check_deadline
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -29,6 +31,7 @@ def map_ahead(
     pending: deque[Callable[[], Result]] = deque()
     try:
         for item in items:
+            check_deadline()
             is_small = size is not None and size(item) < _SMALL
             pending.append(
                 partial(function, item) if is_small else executor.submit(function, item).result

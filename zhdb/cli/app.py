@@ -20,6 +20,7 @@ _GROUPS: dict[str, list[Any]] = {
         index.init,
         index.books,
         fields.documents,
+        fields.fields,
         fields.meta,
         index.remove,
         index.settings,

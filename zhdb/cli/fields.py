@@ -1,14 +1,11 @@
 """Commands that list documents, and show and set fields."""
 
-import json
-from collections.abc import Sequence
-from typing import Any
-
+from zhdb import columns
 from zhdb.cli.options import Arguments, AsFormat, Db, Format, Timeout, takes_parameters_of
-from zhdb.cli.tables import print_table
+from zhdb.cli.tables import print_rows, print_table
 from zhdb.cli.terminal import working_on
 from zhdb.corpus import Corpus
-from zhdb.parameters import BUILT_IN_FIELDS
+from zhdb.rows import Field
 
 
 @takes_parameters_of(Corpus.documents)
@@ -18,7 +15,8 @@ def documents(arguments: Arguments, format: AsFormat = Format.TABLE, db: Db = No
     Example: zhdb documents --book 红楼梦 --where "number > 80"
     """
     rows = Corpus(db).documents(**arguments)
-    _print(BUILT_IN_FIELDS, list(map(vars, rows)), [r.fields for r in rows], format)
+    names = columns.names_in(row.fields for row in rows)
+    print_table(*columns.of_documents(rows, names), format, labels=names)
 
 
 @takes_parameters_of(Corpus.meta)
@@ -31,22 +29,14 @@ def meta(
     """
     with working_on(db, timeout) as corpus:
         found = corpus.meta(**arguments)
-    _print(["book"], [{"book": name} for name in found], list(found.values()), format)
+    table = columns.of_book_fields(found)
+    print_table(*table, format, labels=table.columns)
 
 
-def _print(
-    fixed: Sequence[str], rows: list[dict[str, Any]], fields: list[dict[str, Any]], format: Format
-) -> None:
-    """With a column for each field that any row has."""
-    names = list({name: None for some in fields for name in some})
+@takes_parameters_of(Corpus.fields)
+def fields(arguments: Arguments, format: AsFormat = Format.TABLE, db: Db = None) -> None:
+    """List the fields that --where and --by can use, with their values.
 
-    def cell(value: Any) -> Any:
-        if format is not Format.JSON and isinstance(value, dict | list):
-            return json.dumps(value, ensure_ascii=False)
-        return str(value) if format is Format.TABLE and type(value) is int else value  # not 1,957
-
-    cells = (
-        [*map(row.get, fixed), *(cell(some.get(name)) for name in names)]
-        for row, some in zip(rows, fields, strict=True)
-    )
-    print_table([*fixed, *names], cells, format)
+    Example: zhdb fields --book reviews
+    """
+    print_rows(Corpus(db).fields(**arguments), Field, format)

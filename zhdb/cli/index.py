@@ -112,7 +112,7 @@ def books(format: AsFormat = Format.TABLE, db: Db = None) -> None:
     Example: zhdb books --format csv
     """
     without = ("path",) if format in (Format.TABLE, Format.MARKDOWN) else ()
-    print_rows(Corpus(db).books(), Book, format, without)
+    print_rows(Corpus(db).books(), Book, format, without=without)
 
 
 @takes_parameters_of(Corpus.remove)

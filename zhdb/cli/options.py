@@ -39,6 +39,7 @@ _TYPES: dict[object, object] = {
     p.AnyPath: Path,
     p.AnyPath | None: Path | None,
     p.AnyPath | Iterable[p.AnyPath]: list[str],
+    p.AnyPath | Iterable[str]: Path,
     p.AnyPath | Iterable[str] | None: Path | None,
 }
 

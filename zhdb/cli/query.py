@@ -1,16 +1,14 @@
 """Commands that ask about the stored books."""
 
-from collections.abc import Iterator
-from dataclasses import fields, replace
-from operator import attrgetter
-from typing import Any
-
 from zhdb.cli.options import Arguments, AsFormat, Db, Format, takes_parameters_of
 from zhdb.cli.tables import print_rows, print_table
 from zhdb.cli.terminal import note, working_on
 from zhdb.corpus import Corpus
 from zhdb.rows import Bound, Cell, Collocate, Context, Distance, Entropy, Frequency, Keyword, Ngram
 from zhdb.text.escaping import printable
+
+# Columns that a table of entropy drops, to leave room for those that were asked for.
+_MINOR = "singletons corrected per_char perplexity redundancy once held_out_repeated".split()
 
 
 @takes_parameters_of(Corpus.entropy)
@@ -22,31 +20,13 @@ def entropy(arguments: Arguments, format: AsFormat = Format.TABLE, db: Db = None
     with working_on(db) as corpus:
         rows = corpus.entropy(**arguments)
     if arguments["bound"]:
-        _print_groups(
-            rows, Bound, format, [] if arguments["by_book"] else ["book"], arguments["by"]
-        )
+        print_rows(rows, Bound, format, arguments)
         return
     predicts = arguments["held_out"] or arguments["against"] is not None
-    hidden: list[str] = []  # the starts of column names
-    if not predicts:
-        hidden += ["held_out"]
-    if not arguments["by_book"]:
-        hidden += ["book"]
-    is_grouped = arguments["by_book"] or arguments["by"] is not None
-    if not is_grouped:
-        hidden += ["equal_"]
-    if format is Format.TABLE and (predicts or is_grouped):  # to leave room for those
-        hidden += [
-            "singletons",
-            "corrected",
-            "per_char",
-            "perplexity",
-            "redundancy",
-            "once",
-            "held_out_repeated",
-        ]
-    without = [field.name for field in fields(Entropy) if field.name.startswith(tuple(hidden))]
-    _print_groups(rows, Entropy, format, without, arguments["by"])
+    is_wide = predicts or arguments["by_book"] or arguments["by"] is not None
+    print_rows(
+        rows, Entropy, format, arguments, _MINOR if is_wide and format is Format.TABLE else ()
+    )
     if format is Format.TABLE and not predicts and any(row.sparse for row in rows):
         note(
             "Sparse rows say more about the sample's size than about the language: see --held-out."
@@ -59,25 +39,7 @@ def top(arguments: Arguments, format: AsFormat = Format.TABLE, db: Db = None) ->
 
     Example: zhdb top -n 2 --book 红楼梦
     """
-    are_words = (arguments["unit"], arguments["n"]) == ("word", 1)
-    without = [] if are_words else ["books", "dispersion"]
-    _print_groups(Corpus(db).top(**arguments), Ngram, format, without, arguments["by"])
-
-
-def _print_groups(
-    rows: list[Any], kind: type, format: Format, without: list[str], by: str | None
-) -> None:
-    """The group comes first, if there is one."""
-    columns = [field.name for field in fields(kind) if field.name not in (*without, "group")]
-    columns = columns if by is None else ["group", *columns]
-    print_table(columns, map(attrgetter(*columns), _labelled(rows, format, "group")), format)
-
-
-def _labelled(rows: list[Any], format: Format, *columns: str) -> Iterator[Any]:
-    """In a table a group is a label: 1950, not 1,950."""
-    for row in rows:
-        labels = {c: str(v) for c in columns if type(v := getattr(row, c)) is int}
-        yield replace(row, **labels) if labels and format is Format.TABLE else row
+    print_rows(Corpus(db).top(**arguments), Ngram, format, arguments)
 
 
 @takes_parameters_of(Corpus.kwic)
@@ -93,7 +55,7 @@ def kwic(arguments: Arguments, format: AsFormat = Format.TABLE, db: Db = None) -
             print(printable(f"{source}\n{row.left}【{row.match}】{row.right}\n"))
     else:
         print_rows(found, Context, format, right="left")
-    more = f"; {len(found):,} shown" if len(found) < found.total else ""
+    more = f"; {len(found):,} shown" if len(found) != found.total else ""
     more += " (--limit 0 shows all)" if more and len(found) == arguments["limit"] else ""
     note(f"{found.total} {'match' if found.total == 1 else 'matches'} in total{more}.")
 
@@ -104,10 +66,8 @@ def freq(arguments: Arguments, format: AsFormat = Format.TABLE, db: Db = None) -
 
     Example: zhdb freq 宝玉 "黛玉|林妹妹" --book 红楼梦 --by number
     """
-    rows = Corpus(db).freq(**arguments)
-    without = [] if any(row.as_word is not None for row in rows) else ["as_word", "as_string"]
-    without += ["group"] if format is Format.TABLE and arguments["by"] is None else []
-    print_rows(_labelled(rows, format, "group"), Frequency, format, without)
+    without = ["group"] if format is Format.TABLE and arguments["by"] is None else []
+    print_rows(Corpus(db).freq(**arguments), Frequency, format, arguments, without)
 
 
 @takes_parameters_of(Corpus.collocations)
@@ -117,7 +77,7 @@ def collocations(arguments: Arguments, format: AsFormat = Format.TABLE, db: Db =
     Example: zhdb collocations 眼泪 --window 3
     """
     same_as_score = [arguments["measure"].replace("-", "_")] if format is Format.TABLE else []
-    print_rows(Corpus(db).collocations(**arguments), Collocate, format, same_as_score)
+    print_rows(Corpus(db).collocations(**arguments), Collocate, format, without=same_as_score)
 
 
 @takes_parameters_of(Corpus.keywords)
@@ -135,7 +95,7 @@ def matrix(arguments: Arguments, format: AsFormat = Format.TABLE, db: Db = None)
 
     Example: zhdb matrix --words 300 --format csv
     """
-    print_rows(_labelled(Corpus(db).matrix(**arguments), format, "group"), Cell, format)
+    print_rows(Corpus(db).matrix(**arguments), Cell, format)
 
 
 @takes_parameters_of(Corpus.compare)
@@ -144,7 +104,7 @@ def compare(arguments: Arguments, format: AsFormat = Format.TABLE, db: Db = None
 
     Example: zhdb compare --book 红楼梦 --by "(number - 1) / 10" --plot tree.svg
     """
-    print_rows(_labelled(Corpus(db).compare(**arguments), format, "a", "b"), Distance, format)
+    print_rows(Corpus(db).compare(**arguments), Distance, format)
 
 
 @takes_parameters_of(Corpus.stream_sql)

@@ -1,46 +1,69 @@
 """Rows on standard output, in each format. All stream, and only `table` cuts a value short."""
 
-import csv
-import io
 import json
-import math
 import re
 import sys
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import fields
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain, islice
-from operator import attrgetter
 from typing import Any
 
 from rich.cells import cell_len
 
 from zhdb.cli.options import Format
-from zhdb.text.escaping import for_reading, json_safe, printable, spreadsheet_safe
+from zhdb.columns import tabulate
+from zhdb.formats.tables import as_object, delimited
+from zhdb.text.escaping import for_reading, json_safe
 
 Row = Sequence[Any]
 
+_LABELS = ("group", "a", "b")
 _ROWS_PER_BATCH = 1000  # the first batch sets the widths of a table's columns
 _LONGEST_CELL = 200  # characters: every row is padded to the widest
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*\[\]<>|&~]|(?<![^\W_])_|_(?![^\W_])")
 
 
 def print_rows(
-    rows: Iterable[Any], kind: type, format: Format, without: Collection[str] = (), right: str = ""
+    rows: Iterable[Any],
+    kind: type,
+    format: Format,
+    asked: Mapping[str, Any] | None = None,
+    without: Collection[str] = (),
+    right: str = "",
 ) -> None:
-    """Dataclass rows, less the columns named in `without`."""
-    columns = [field.name for field in fields(kind) if field.name not in without]
-    print_table(columns, map(attrgetter(*columns), rows), format, right)
+    """Dataclass rows. `asked` has the verb's arguments, and `without` globs of columns to hide."""
+    columns, cells = tabulate(kind, rows, asked or {}, without)
+    print_table(columns, cells, format, right, _LABELS)
 
 
-def print_table(columns: list[str], rows: Iterable[Row], format: Format, right: str = "") -> None:
-    """`right` names a column of text that is aligned as numbers are."""
+def print_table(
+    columns: list[str],
+    rows: Iterable[Row],
+    format: Format,
+    right: str = "",
+    labels: Collection[str] = (),
+) -> None:
+    """`right` names a column of text that is aligned as numbers are.
+
+    In a table, a number in one of the columns `labels` is a name: 1950, not 1,950.
+    """
+    if format is Format.TABLE and set(labels) & set(columns):
+        are_labels = [name in labels for name in columns]
+        rows = (
+            [
+                str(v) if is_label and type(v) is int else v
+                for is_label, v in zip(are_labels, row, strict=True)
+            ]
+            for row in rows
+        )
     remaining = iter(rows)
     batches = iter(lambda: list(islice(remaining, _ROWS_PER_BATCH)), [])
     first = next(batches, [])  # before any output, so that an early error leaves none
     if format is Format.JSON:
         _print_json(columns, chain([first] if first else [], batches))
     elif format in (Format.CSV, Format.TSV):
-        _print_delimited(columns, chain([first], batches), "," if format is Format.CSV else "\t")
+        head: list[Row] = [columns]
+        for batch in chain([head, first], batches):
+            sys.stdout.write(delimited(batch, "," if format is Format.CSV else "\t"))
     else:
         _print_aligned(columns, first, batches, format is Format.MARKDOWN, right)
 
@@ -50,28 +73,10 @@ def _print_json(columns: list[str], batches: Iterable[list[Row]]) -> None:
     encode = json.JSONEncoder(ensure_ascii=not is_unicode, default=bytes.hex).encode
     opening = "["
     for batch in batches:
-        objects = (dict(zip(columns, map(_finite, row), strict=True)) for row in batch)
+        objects = (as_object(columns, row) for row in batch)
         sys.stdout.write(opening + json_safe(",\n ".join(map(encode, objects))))
         opening = ",\n "
     sys.stdout.write("[]\n" if opening == "[" else "]\n")
-
-
-def _finite(value: Any) -> Any:
-    """JSON has no infinity."""
-    return None if type(value) is float and not math.isfinite(value) else value
-
-
-def _print_delimited(columns: list[str], batches: Iterable[list[Row]], delimiter: str) -> None:
-    def cell(value: Any) -> Any:
-        if type(value) is str:
-            return spreadsheet_safe(printable(value))
-        return value.hex() if type(value) is bytes else value
-
-    header: list[Row] = [columns]
-    for batch in chain([header], batches):
-        writer = csv.writer(lines := io.StringIO(), delimiter=delimiter, lineterminator="\n")
-        writer.writerows(map(cell, row) for row in batch)
-        sys.stdout.write(lines.getvalue())
 
 
 def _print_aligned(

@@ -10,7 +10,7 @@ from zhdb.query.excerpts import excerpts
 from zhdb.query.ranking import best_words
 from zhdb.query.streams import read_samples
 from zhdb.query.terms import query_ids, stopword_ids
-from zhdb.rows import Collocate
+from zhdb.rows import Collocate, Rows
 from zhdb.stats import association
 from zhdb.store import frequencies
 from zhdb.store.selection import Selection
@@ -27,11 +27,11 @@ def collocations(
     measure: str,
     min_count: int,
     limit: int | None,
-) -> list[Collocate]:
+) -> Rows[Collocate]:
     node, chosen = query_ids(connection, word), selection.books
     if node is None:
         notes.info(f"No book has '{word}' as a word. `zhdb segment` shows how it is cut.")
-        return []
+        return Rows([], 0)
     beside = np.zeros(highest_id(connection) + 1, np.int64)
     node_count = 0
     own = None if selection.ids is None else read_samples(connection, selection)[0].closed()
@@ -46,7 +46,7 @@ def collocations(
     together = beside[ids]
     if not len(ids):
         notes.info(f"No word stands near '{word}' {min_count} times. Try a lower --min-count.")
-        return []
+        return Rows([], 0)
     if own is None:
         book_ids = None if selection.is_everything else [book.id for book in chosen]
         totals = frequencies.word_totals(connection, ids, book_ids)
@@ -62,4 +62,5 @@ def collocations(
         "pmi": association.pointwise_information(together, slots, totals, size),
     }
     columns = (together, scores[measure], totals, *scores.values())
-    return [Collocate(*row) for row in best_words(connection, ids, scores[measure], columns, limit)]
+    best = best_words(connection, ids, scores[measure], columns, limit)
+    return Rows((Collocate(*row) for row in best), len(ids))

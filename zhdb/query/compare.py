@@ -11,7 +11,7 @@ from zhdb.base.arrays import Floats
 from zhdb.base.progress import notes
 from zhdb.errors import ConflictError, TooLargeError
 from zhdb.query.matrix import matrix
-from zhdb.rows import Distance
+from zhdb.rows import Distance, Listing
 from zhdb.stats.delta import deltas, z_scores
 from zhdb.store.selection import Selection
 
@@ -25,12 +25,13 @@ class Comparison(NamedTuple):
     unit: str
     measure: str
 
-    def pairs(self, limit: int | None) -> list[Distance]:
+    def pairs(self, limit: int | None) -> Listing[Distance]:
         """The nearest first."""
-        order = np.argsort(self.distances, kind="stable")[:limit]
-        columns = (*np.triu_indices(len(self.groups), 1), self.distances)
-        rows = zip(*(column[order].tolist() for column in columns), strict=True)
-        return [Distance(self.groups[a], self.groups[b], distance) for a, b, distance in rows]
+        firsts, seconds = np.triu_indices(len(self.groups), 1)
+        for pair in np.argsort(self.distances, kind="stable")[:limit]:
+            a, b = self.groups[firsts[pair]], self.groups[seconds[pair]]
+            yield Distance(a, b, float(self.distances[pair]))
+        return len(self.distances)
 
 
 def compare(

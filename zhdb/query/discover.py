@@ -1,13 +1,13 @@
 """`discover`: the words that the books use and the dictionary lacks."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from sqlalchemy import Connection
 
 from zhdb.base.progress import Progress
 from zhdb.base.threads import map_ahead
 from zhdb.query.excerpts import excerpts
-from zhdb.rows import Discovery
+from zhdb.rows import Discovery, Rows
 from zhdb.segment.discovery import Sightings, pool_sightings, sight_words
 from zhdb.settings import Settings
 from zhdb.store import books, parts
@@ -27,7 +27,8 @@ def discover(
     min_count: int,
     limit: int | None,
     progress: Progress,
-) -> list[Discovery]:
+    only: Collection[str] | None = None,
+) -> Rows[Discovery]:
     state = read_state(connection)
     # Whatever the store counts by, new words show best against the punctuation.
     settings = Settings(script=state.settings.script, ignore=state.settings.ignore)
@@ -46,7 +47,8 @@ def discover(
     found = (
         [row for row in pool_sightings(sightings) if row.count >= min_count] if sightings else []
     )
-    return sorted(found, key=lambda row: (-row.score, row.word))[:limit]
+    found = found if only is None else [row for row in found if row.word in only]
+    return Rows(sorted(found, key=lambda row: (-row.score, row.word))[:limit], len(found))
 
 
 def _volumes(connection: Connection, selection: Selection) -> Iterator[Volume]:

@@ -8,6 +8,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from zhdb.base.arrays import BOUNDARY, Flags, Ints, Stream, ranges
+from zhdb.base.guard import check_deadline
 from zhdb.store import books, parts
 from zhdb.store.documents import NUMBER_BITS
 from zhdb.store.memo import Value, remembered
@@ -110,6 +111,7 @@ def excerpts(connection: Connection, selection: Selection) -> Iterator[Excerpt]:
         used = set(np.unique(ids >> NUMBER_BITS).tolist())
         chosen = [book for book in chosen if book.id in used]
     for book, key in parts.find_parts(connection, chosen):
+        check_deadline()
         excerpt = Excerpt(connection, book, key, ids)
         if ids is None or len(excerpt.indexes):
             yield excerpt

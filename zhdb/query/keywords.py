@@ -10,7 +10,7 @@ from zhdb.errors import BadRequestError, ConflictError
 from zhdb.query.ranking import best_words
 from zhdb.query.streams import read_samples
 from zhdb.query.terms import stopword_ids
-from zhdb.rows import Keyword
+from zhdb.rows import Keyword, Rows
 from zhdb.stats import association
 from zhdb.store import books
 from zhdb.store.frequencies import word_totals
@@ -26,7 +26,7 @@ def keywords(
     stopwords: Collection[str],
     min_count: int,
     limit: int | None,
-) -> list[Keyword]:
+) -> Rows[Keyword]:
     if names is None and where is None:
         raise BadRequestError("Say whose keywords to find: name a book, or give --where.")
     target = select(connection, names, where)
@@ -56,7 +56,8 @@ def keywords(
     ratios = association.log_ratio(inside, size, outside, other_size)
     key = scores > 0
     columns = [column[key] for column in (inside, scores, outside, ratios)]
-    return [Keyword(*row) for row in best_words(connection, ids[key], scores[key], columns, limit)]
+    best = best_words(connection, ids[key], scores[key], columns, limit)
+    return Rows((Keyword(*row) for row in best), int(key.sum()))
 
 
 def _less(

@@ -3,14 +3,17 @@
 import bisect
 import heapq
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 from sqlalchemy import Connection
 
+from zhdb.base import limits
+from zhdb.errors import TooLargeError
 from zhdb.query.search import Matches, Search, find_matches, note_if_like_a_pattern
-from zhdb.rows import Concordance, Context
+from zhdb.rows import Context, Listing
 from zhdb.store import documents
 from zhdb.store.selection import Selection
 from zhdb.text.headings import label_of
@@ -36,10 +39,13 @@ class _Hit(NamedTuple):
     is_titled: bool  # else its title would only repeat the name of the book or its file
 
 
+_HITS_PER_STEP = 5000
 _LONGEST_KEY = 50  # characters of context by which matches are sorted
 
 
-def kwic(connection: Connection, selection: Selection, search: Search, view: View) -> Concordance:
+def kwic(
+    connection: Connection, selection: Selection, search: Search, view: View
+) -> Listing[Context]:
     total, drawn = 0, None
     if view.sample is not None:
         size = sum(matches.total for matches in find_matches(connection, selection, search))
@@ -58,21 +64,28 @@ def kwic(connection: Connection, selection: Selection, search: Search, view: Vie
             before, after = np.searchsorted(drawn, [first, total]).tolist()
             indexes = (drawn[before:after] - first).tolist()
         if is_sorted:
+            if min(len(best) + len(indexes), end or total) > limits.SORTED_MATCHES:
+                raise TooLargeError(
+                    f"At most {limits.SORTED_MATCHES:,} matches can be sorted. Draw a --sample."
+                )
             best += _hits(matches, indexes, view, end)
             best = best if end is None else heapq.nsmallest(end, best, attrgetter("key"))
         else:
             page = slice(
                 max(view.offset - before, 0), None if end is None else max(end - before, 0)
             )
-            best += _hits(matches, indexes[page], view, None)
-    if is_sorted:
-        best = sorted(best, key=attrgetter("key"))[view.offset :]
+            yield from _contexts(connection, _hits(matches, indexes[page], view, None))
+    best.sort(key=attrgetter("key"))
+    yield from _contexts(connection, islice(best, view.offset, None))
     if not total:
         note_if_like_a_pattern(search)
-    titles = documents.read_titles(connection, {hit.document_id for hit in best})
-    found = Concordance(_context(hit, titles[hit.document_id]) for hit in best)
-    found.total = total
-    return found
+    return total
+
+
+def _contexts(connection: Connection, hits: Iterator[_Hit]) -> Iterator[Context]:
+    while some := list(islice(hits, _HITS_PER_STEP)):
+        titles = documents.read_titles(connection, {hit.document_id for hit in some})
+        yield from (_context(hit, titles[hit.document_id]) for hit in some)
 
 
 def _hits(matches: Matches, indexes: Sequence[int], view: View, most: int | None) -> Iterator[_Hit]:

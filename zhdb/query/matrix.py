@@ -1,6 +1,7 @@
 """`matrix`: the counts of the commonest words or characters in each group."""
 
 from collections.abc import Collection
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from zhdb.base.arrays import BOUNDARY, Ints, Stream
 from zhdb.errors import TooLargeError
 from zhdb.query.streams import load_streams, read_samples
 from zhdb.query.terms import stopword_ids
-from zhdb.rows import Cell
+from zhdb.rows import Cell, Listing
 from zhdb.store.selection import Selection
 from zhdb.store.vocabulary import spell_ids
 
@@ -22,13 +23,16 @@ class Matrix(NamedTuple):
     counts: Ints  # a row for each group
     sizes: Ints  # all the tokens of each group
 
-    def cells(self) -> list[Cell]:
-        rows = zip(self.groups, self.counts.tolist(), self.sizes.tolist(), strict=True)
-        return [
+    def cells(self, limit: int | None) -> Listing[Cell]:
+        cells = (
             Cell(group, word, count, count / size * 1e6 if size else 0.0)
-            for group, counts, size in rows
-            for word, count in zip(self.words, counts, strict=True)
-        ]
+            for group, counts, size in zip(
+                self.groups, self.counts, self.sizes.tolist(), strict=True
+            )
+            for word, count in zip(self.words, counts.tolist(), strict=True)
+        )
+        yield from islice(cells, limit)
+        return self.counts.size
 
 
 def matrix(

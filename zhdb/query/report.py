@@ -84,7 +84,7 @@ def gather(
         of_books,
         *vocabulary,
         {
-            (unit, n): top(connection, unit, n, _TOP_NGRAMS, chosen, TokenFilter())
+            (unit, n): list(top(connection, unit, n, _TOP_NGRAMS, chosen, TokenFilter()))
             for unit in UNITS
             for n in STORED_ORDERS
         },

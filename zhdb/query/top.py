@@ -2,7 +2,7 @@
 
 import heapq
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
@@ -11,19 +11,21 @@ import numpy as np
 from sqlalchemy import Connection
 
 from zhdb.base.arrays import Flags, Ints
+from zhdb.base.guard import check_deadline
 from zhdb.query import spread
 from zhdb.query.streams import Sample, Streams, load_streams
 from zhdb.query.terms import as_counted, counted_words
-from zhdb.rows import Ngram
+from zhdb.rows import Listing, Ngram
 from zhdb.stats.ngrams import STORED_ORDERS, by_first_token, number_grams
 from zhdb.store import counts
 from zhdb.store.selection import Selection
 from zhdb.store.vocabulary import spell_ids
 
 _ROWS_PER_STEP = 4096  # n-grams whose text is made at a time
+_WORDS_PER_SPREAD = 50_000
 _WIDENING = 16  # how much further down the ranks to look, when a filter leaves too few
 
-Ranked = list[tuple[str, int]]
+Ranked = Iterator[tuple[str, int]]
 Spell = Callable[[Ints], list[str]]  # from token ids to their text
 
 
@@ -47,21 +49,27 @@ def top(
     limit: int | None,
     selection: Selection,
     wanted: TokenFilter,
-) -> list[Ngram]:
-    are_words = (unit, n) == ("word", 1)
+) -> Listing[Ngram]:
+    """`limit` is for each group."""
+    are_words, is_filtered = (unit, n) == ("word", 1), wanted != TokenFilter()
     in_books = partial(spread.in_books, connection, chosen=selection.books)
     if selection.is_everything and n in STORED_ORDERS:
-        ranked = _top_of_tables(connection, unit, n, limit, wanted)
-        total = counts.read_histogram(connection, unit, n).tokens
-        return _rows(ranked, total, in_books if are_words else None)
-    streams, rows = load_streams(connection, selection), []
+        ranked, tally = (
+            _top_of_tables(connection, unit, n, limit, wanted),
+            counts.read_histogram(connection, unit, n),
+        )
+        yield from _rows(ranked, tally.tokens, in_books if are_words else None)
+        return None if is_filtered else tally.types
+    streams, total = load_streams(connection, selection), 0
     for sample in streams.samples:
-        ranked, total = _top_of_sample(streams, sample, unit, n, limit, wanted)
+        check_deadline()
+        ranked, tokens, types = _top_of_sample(streams, sample, unit, n, limit, wanted)
         spread_of = (
             in_books if selection.groups is None else partial(spread.in_sample, streams, sample)
         )
-        rows += _rows(ranked, total, spread_of if are_words else None, sample.label)
-    return rows
+        yield from _rows(ranked, tokens, spread_of if are_words else None, sample.label)
+        total += types
+    return None if is_filtered else total
 
 
 def _rows(
@@ -69,14 +77,12 @@ def _rows(
     total: int,
     spread_of: Callable[[list[str]], spread.Spread] | None,
     group: object = None,
-) -> list[Ngram]:
-    spreads: Sequence[tuple[int | None, float | None]] = [(None, None)] * len(ranked)
-    if spread_of and ranked:
-        spreads = spread_of([word for word, _ in ranked])
-    return [
-        Ngram(ngram, count, count / total * 1e6, *more, group)
-        for (ngram, count), more in zip(ranked, spreads, strict=True)
-    ]
+) -> Iterator[Ngram]:
+    while some := list(islice(ranked, _WORDS_PER_SPREAD)):
+        words = [word for word, _ in some]
+        spreads = spread_of(words) if spread_of else [(None, None)] * len(some)
+        for (ngram, count), (books, dispersion) in zip(some, spreads, strict=True):
+            yield Ngram(ngram, count, count / total * 1e6, books, dispersion, group)
 
 
 def _top_of_tables(
@@ -84,35 +90,42 @@ def _top_of_tables(
 ) -> Ranked:
     """The histogram says how low a count must be let in, unless the filter throws those out."""
     spell, rank, tried = partial(spell_ids, connection, unit=unit), limit, None
-    while True:
-        lowest = counts.count_at_rank(connection, unit, n, rank)
-        if lowest != tried:
-            batches = counts.read_ngrams(connection, unit, n, lowest)
-            bests = [_best(*batch, spell, unit, wanted, limit) for batch in batches]
-            ranked = list(islice(heapq.merge(*bests, key=lambda row: (-row[1], row[0])), limit))
-        if lowest == 1 or rank is None or len(ranked) == limit:
-            return ranked
+
+    def down_to(lowest: int) -> Ranked:
+        bests = []
+        for batch in counts.read_ngrams(connection, unit, n, lowest):
+            check_deadline()
+            best = _best(*batch, spell, unit, wanted)
+            bests.append(best if limit is None else iter(list(islice(best, limit))))
+        return islice(heapq.merge(*bests, key=lambda row: (-row[1], row[0])), limit)
+
+    while rank is not None and (lowest := counts.count_at_rank(connection, unit, n, rank)) > 1:
+        if lowest != tried and len(ranked := list(down_to(lowest))) == limit:
+            return iter(ranked)
         rank, tried = _WIDENING * rank, lowest
+    return iter(down_to(1))
 
 
 def _top_of_sample(
     streams: Streams, sample: Sample, unit: str, n: int, limit: int | None, wanted: TokenFilter
-) -> tuple[Ranked, int]:
+) -> tuple[Ranked, int, int]:
+    """And how many n-grams there are, and how many distinct ones."""
     _, stream, owned, _ = streams.as_unit(sample, unit)
     most = limit if wanted == TokenFilter() else None
 
-    def count(starts: Ints) -> tuple[Ints, Ints, int]:
+    def count(starts: Ints) -> tuple[Ints, Ints, int, int]:
         (grams,) = deque(number_grams(stream, n, starts), 1)
-        return *_highest(grams.starts[grams.heads], grams.counts, most), len(grams.starts)
+        best = _highest(grams.starts[grams.heads], grams.counts, most)
+        return *best, len(grams.starts), len(grams.heads)
 
-    some_starts, some_counts, totals = zip(*by_first_token(count, stream, owned), strict=True)
+    some_starts, some_counts, uses, types = zip(*by_first_token(count, stream, owned), strict=True)
     starts, found = _highest(np.concatenate(some_starts), np.concatenate(some_counts), most)
 
     def spell(ids: Ints) -> list[str]:
         return [streams.words[i - 1] if unit == "word" else chr(i) for i in ids.tolist()]
 
     tokens = [stream[offset:].take(starts) for offset in range(n)]
-    return _best(tokens, found, spell, unit, wanted, limit), sum(totals)
+    return islice(_best(tokens, found, spell, unit, wanted), limit), sum(uses), sum(types)
 
 
 def _highest(starts: Ints, found: Ints, most: int | None) -> tuple[Ints, Ints]:
@@ -123,23 +136,16 @@ def _highest(starts: Ints, found: Ints, most: int | None) -> tuple[Ints, Ints]:
     return starts[is_high], found[is_high]
 
 
-def _best(
-    tokens: list[Ints], found: Ints, spell: Spell, unit: str, wanted: TokenFilter, limit: int | None
-) -> Ranked:
+def _best(tokens: list[Ints], found: Ints, spell: Spell, unit: str, wanted: TokenFilter) -> Ranked:
     """The most frequent of these n-grams that pass the filter, with ties in code-point order."""
     texts, tokens = _in_text_order(tokens, spell)
     kept = np.flatnonzero(_may_pass(texts, tokens, unit, wanted))
     joiner = " " if unit == "word" else ""
-    ranked: Ranked = []
     for some in _in_rank_order(kept, found, tokens):
         rows = zip(*(place[some].tolist() for place in tokens), strict=True)
         ngrams = (joiner.join([texts[token] for token in row]) for row in rows)
-        ranked += [
-            r for r in zip(ngrams, found[some].tolist(), strict=True) if wanted.contains in r[0]
-        ]
-        if limit is not None and len(ranked) >= limit:
-            break
-    return ranked[:limit]
+        pairs = zip(ngrams, found[some].tolist(), strict=True)
+        yield from (pair for pair in pairs if wanted.contains in pair[0])
 
 
 def _in_text_order(tokens: list[Ints], spell: Spell) -> tuple[list[str], list[Ints]]:

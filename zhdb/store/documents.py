@@ -68,6 +68,12 @@ def total_sizes(connection: Connection, book_ids: Collection[int]) -> None:
     connection.execute(update(books).where(is_among(books.c.id, book_ids)).values(totals))
 
 
+def most_documents(connection: Connection) -> int:
+    """At least as many as the store has, without counting them."""
+    last = select(func.max(documents.c.number) + 1).filter_by(book_id=books.c.id).scalar_subquery()
+    return connection.scalar(select(func.sum(last)).select_from(books)) or 0
+
+
 def count_documents(connection: Connection, book_id: int) -> int:
     return connection.scalar(select(func.count()).where(documents.c.book_id == book_id)) or 0
 

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -13,13 +13,15 @@ from zhdb.base import limits
 from zhdb.base.arrays import Ints
 from zhdb.errors import BadRequestError, NotFoundError, TooLargeError
 from zhdb.parameters import BUILT_IN_FIELDS
+from zhdb.rows import Field
 from zhdb.store import books, schema
 from zhdb.store.bulk import parse_integers
-from zhdb.store.documents import NUMBER_BITS, field_names
+from zhdb.store.documents import NUMBER_BITS, field_names, most_documents
 from zhdb.store.user_sql import run_query
 
 _ID = '"document\tid"'  # no field's name has a tab
-_VALUES_SHOWN = 4
+_ID_BYTES = 20
+_VALUES_SHOWN, _VALUES_LISTED = 4, 50
 
 
 class Selection(NamedTuple):
@@ -59,11 +61,21 @@ def select(
     return Selection(chosen, False, {label: np.sort(parse_integers(ids)) for label, ids in rows})
 
 
+def literal(value: object) -> str:
+    """A field's value in SQL."""
+    return "'" + value.replace("'", "''") + "'" if isinstance(value, str) else repr(value)
+
+
+def describe_fields(connection: Connection, names: Sequence[str] | None) -> list[Field]:
+    return list(_Table(connection, books.find_books(connection, names)).describe())
+
+
 class _Table:
     """The documents of some books, with a column for each field."""
 
     def __init__(self, connection: Connection, chosen: list[books.Stored]) -> None:
         self._connection = connection
+        self._longest_list = _ID_BYTES * (1 + most_documents(connection))
         values: dict[str, list[str]] = {}  # SQL knows no difference between Cat and cat
         self._fields = list(BUILT_IN_FIELDS)
         for owner, names in zip("db", field_names(connection), strict=True):
@@ -89,7 +101,7 @@ class _Table:
     ) -> list[tuple[Any, ...]]:
         query = f"SELECT {columns} FROM ({self._source}) WHERE (\n{where}\n) {rest}"
         explain = partial(self._explain, option, where)
-        with run_query(self._connection, query, (), explain=explain) as result:
+        with run_query(self._connection, query, (), None, explain, self._longest_list) as result:
             return list(result.rows)
 
     def check(self, option: str, expression: str) -> None:
@@ -98,6 +110,21 @@ class _Table:
             raise BadRequestError(f"{option} is empty. {self._listing()}")
         self.rows("1", expression, "LIMIT 0", option)
         self.rows("1", f"CASE WHEN {expression}\nTHEN 1 END", "LIMIT 0", option)  # no stray )
+
+    def describe(self) -> Iterator[Field]:
+        for name in self._fields:
+            field = f'"{name}"'
+            is_number = f"typeof({field}) IN ('integer', 'real')"
+            number = f"CASE WHEN {is_number} THEN {field} END"
+            ((size, distinct, low, high),) = self.rows(
+                f"count({field}), count(DISTINCT {field}), min({number}), max({number})", "1"
+            )
+            if size:
+                yield Field(name, size, distinct, low, high, self._commonest(field, _VALUES_LISTED))
+
+    def _commonest(self, value: str, most: int) -> list[Any]:
+        ranked = f"GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT {most}"
+        return [row[0] for row in self.rows(value, f"{value} IS NOT NULL", ranked)]
 
     def _listing(self) -> str:
         return f"The fields are: {', '.join(self._fields)}."
@@ -125,9 +152,7 @@ class _Table:
         said = [f'No document matches {option} "{where}".']
         for name in self._fields:
             if re.search(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", where):
-                field = f'"{name}"'
-                ranked = f"GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT {_VALUES_SHOWN}"
-                rows = self.rows(f"quote({field})", f"{field} IS NOT NULL", ranked)
-                values = ", ".join(value[:40] for (value,) in rows)
-                said.append(f"Values of {name} include {values}." if rows else f"None has {name}.")
+                found = self._commonest(f'"{name}"', _VALUES_SHOWN)
+                values = ", ".join(literal(value)[:40] for value in found)
+                said.append(f"Values of {name} include {values}." if found else f"None has {name}.")
         return " ".join([*said, "`zhdb documents` lists them."])

@@ -1,5 +1,6 @@
 """Keeping users' text as text where a terminal or a spreadsheet would obey it."""
 
+import json
 import re
 
 _CONTROLS = "\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff"  # and bidi overrides
@@ -30,6 +31,8 @@ def for_reading(value: object) -> str:
         return f"{value:,}"
     if isinstance(value, float):
         return f"{value:,.3f}" if abs(value) >= 0.001 or value == 0 else f"{value:.2e}"
+    if isinstance(value, dict | list):
+        value = json.dumps(value, ensure_ascii=False)
     return value.hex() if isinstance(value, bytes) else one_line(str(value))
 
 

@@ -2,11 +2,14 @@
 
 import glob
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import wraps
 from pathlib import Path
 
 from zhdb import parameters as p
 from zhdb.base.progress import Progress
+from zhdb.parameters import Arguments, verb
+from zhdb.rows import Listing, Row, Rows
 from zhdb.store.connection import Store
 
 
@@ -15,6 +18,18 @@ class Verbs:
     _is_named: bool  # by the user, so that it must exist
     _store: Store
     _progress: Progress
+
+
+def listing(method: Callable[Arguments, Listing[Row]]) -> Callable[Arguments, Rows[Row]]:
+    """A verb that may have millions of rows. It returns a list, and `lazily` gets them singly."""
+    checked = verb(method)
+
+    @wraps(method)
+    def collected(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Rows[Row]:
+        return Rows.of(checked(*args, **kwargs))
+
+    vars(collected)["lazily"] = checked
+    return collected
 
 
 def paths_in(given: p.AnyPath | Iterable[p.AnyPath]) -> list[p.AnyPath]:

@@ -9,10 +9,11 @@ from zhdb import rows
 from zhdb.parameters import listed, row_limit, verb
 from zhdb.settings import Settings
 from zhdb.store.books import list_books
-from zhdb.store.selection import select
+from zhdb.store.memo import remembered
+from zhdb.store.selection import describe_fields, select
 from zhdb.store.state import read_state
 from zhdb.store.user_sql import Parameters, Result, run_query
-from zhdb.verbs.base import Verbs
+from zhdb.verbs.base import Verbs, listing
 
 if TYPE_CHECKING:
     pass
@@ -27,16 +28,36 @@ class Contents(Verbs):
         with self._store.reading() as connection:
             return list_books(connection)
 
-    @verb
+    @listing
     def documents(
         self, books: p.Books = None, *, where: p.Where = None, limit: p.Limit = 0
-    ) -> list[rows.Document]:
+    ) -> rows.Listing[rows.Document]:
         """The chapters, records and joined files of the books."""
         from zhdb.query.documents import list_documents
 
         with self._store.reading() as connection:
             chosen = select(connection, listed(books), where)
-            return list_documents(connection, chosen, row_limit(limit))
+            return (yield from list_documents(connection, chosen, row_limit(limit)))
+
+    @verb
+    def fields(self, books: p.Books = None) -> list[rows.Field]:
+        """The fields that `where` and `by` can use, and their values."""
+        with self._store.reading() as connection:
+            names = listed(books)
+            key = "fields", tuple(names or ())
+            return list(remembered(connection, key, lambda: describe_fields(connection, names)))
+
+    @verb
+    def passage(
+        self, book: p.OneBook, number: p.Number = 1, start: p.Start = 0, chars: p.Chars = None
+    ) -> rows.Rows[rows.Paragraph]:
+        """The paragraphs of one document, or of so many of its characters."""
+        from zhdb.query.passage import passage
+
+        with self._store.reading() as connection:
+            return passage(
+                connection, select(connection, [book], f"number = {number:d}"), start, chars
+            )
 
     def check(self) -> list[str]:
         """What differs from a recount of the stored text; nothing, in a sound store."""

@@ -1,5 +1,7 @@
 """The verbs that train a language model."""
 
+import os
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -63,7 +65,7 @@ class Modelling(Segmenting):
     @verb
     def score(
         self,
-        file: p.ScoredFile,
+        lines: p.ScoredLines,
         unit: p.Unit = "word",
         order: p.MaxOrder = 3,
         *,
@@ -72,15 +74,17 @@ class Modelling(Segmenting):
         encoding: p.Encoding = None,
         limit: p.Limit = 0,
     ) -> list[rows.Score]:
-        """The bits and perplexity of each line of a file."""
+        """The bits and perplexity of each of `lines`: a file's path, or the texts themselves."""
         from zhdb.formats.decoding import read_text
         from zhdb.query.language_model import score_once
 
-        text = read_text(input_path(file), encoding)
-        lines = text.removesuffix("\n").split("\n")[: row_limit(limit)] if text else []
+        if isinstance(lines, str | os.PathLike):
+            text = read_text(input_path(lines), encoding)
+            lines = text.removesuffix("\n").split("\n") if text else []
+        texts = list(islice(lines, row_limit(limit)))
         self._progress("Training", 0)
         training, encoder = self._training(unit, books, where)
-        return score_once(training, order, encoder, lines)
+        return score_once(training, order, encoder, texts)
 
     def _training(
         self, unit: str, books: p.Books, where: p.Where

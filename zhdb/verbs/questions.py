@@ -8,7 +8,7 @@ from zhdb import rows
 from zhdb.errors import BadRequestError
 from zhdb.parameters import listed, row_limit, verb
 from zhdb.store.selection import select
-from zhdb.verbs.base import Verbs, input_path, words_in
+from zhdb.verbs.base import Verbs, input_path, listing, words_in
 
 if TYPE_CHECKING:
     pass
@@ -66,7 +66,7 @@ class Questions(Verbs):
             _save(by_group(found, by) if by_book or question.by_group else by_order(found), plot)
         return found
 
-    @verb
+    @listing
     def top(
         self,
         n: p.Order = 1,
@@ -80,7 +80,7 @@ class Questions(Verbs):
         min_length: p.MinLength = 1,
         contains: p.Contains = "",
         plot: p.PlotFile = None,
-    ) -> list[rows.Ngram]:
+    ) -> rows.Listing[rows.Ngram]:
         """The most frequent n-grams. `stopwords` is a file's path, or the words themselves."""
         from zhdb.query.top import make_filter, top
 
@@ -88,13 +88,15 @@ class Questions(Verbs):
             wanted = make_filter(connection, words_in(stopwords), min_length, contains)
             chosen = select(connection, listed(books), where, by)
             found = top(connection, unit, n, row_limit(limit), chosen, wanted)
-        if plot is not None:
+            if plot is None:
+                return (yield from found)
             from zhdb.report.frequency_plots import ranking
 
-            _save(ranking(found, by), plot)
-        return found
+            _save(ranking(drawn := rows.Rows.of(found), by), plot)
+            yield from drawn
+            return drawn.total
 
-    @verb
+    @listing
     def kwic(
         self,
         query: p.Query,
@@ -112,7 +114,7 @@ class Questions(Verbs):
         seed: p.Seed = 0,
         offset: p.Offset = 0,
         limit: p.Limit = 50,
-    ) -> rows.Concordance:
+    ) -> rows.Listing[rows.Context]:
         """A string, a run of whole words, a regular expression or a CQL query, in its contexts."""
         from zhdb.query.kwic import View, kwic
         from zhdb.query.search import Search
@@ -120,7 +122,9 @@ class Questions(Verbs):
         search = Search.of(query, within, words=words, regex=regex, cql=cql)
         view = View(None if paragraph else width, sort, offset, row_limit(limit), sample, seed)
         with self._store.reading() as connection:
-            return kwic(connection, select(connection, listed(books), where), search, view)
+            return (
+                yield from kwic(connection, select(connection, listed(books), where), search, view)
+            )
 
     @verb
     def freq(
@@ -149,7 +153,8 @@ class Questions(Verbs):
             if is_by_match:
                 found = freq.freq_by_match(connection, chosen, searches, limit)
             else:
-                found = freq.freq(connection, chosen, searches)[:limit]
+                every = freq.freq(connection, chosen, searches)
+                found = rows.Rows(every[:limit], len(every))
             if plot is not None:
                 from zhdb.report.frequency_plots import dispersion, slots, trend
 
@@ -172,7 +177,7 @@ class Questions(Verbs):
         measure: p.Measure = "logdice",
         min_count: p.MinTogether = 3,
         limit: p.Limit = 20,
-    ) -> list[rows.Collocate]:
+    ) -> rows.Rows[rows.Collocate]:
         """The words that stand within `window` words of `word`, in the same clause."""
         from zhdb.query.collocations import collocations
 
@@ -202,7 +207,7 @@ class Questions(Verbs):
         stopwords: p.Stopwords = None,
         min_count: p.MinCount = 1,
         limit: p.Limit = 20,
-    ) -> list[rows.Keyword]:
+    ) -> rows.Rows[rows.Keyword]:
         """The words that a selection uses more than the rest does, or than another."""
         from zhdb.query.keywords import keywords
 
@@ -219,7 +224,7 @@ class Questions(Verbs):
                 limit,
             )
 
-    @verb
+    @listing
     def matrix(
         self,
         *,
@@ -230,16 +235,16 @@ class Questions(Verbs):
         words: p.Commonest = 100,
         stopwords: p.Stopwords = None,
         limit: p.Limit = 0,
-    ) -> list[rows.Cell]:
+    ) -> rows.Listing[rows.Cell]:
         """The count of each of the commonest words in each group, with the zeros."""
         from zhdb.query.matrix import matrix
 
         with self._store.reading() as connection:
             chosen = select(connection, listed(books), where, _by_or_book(by, where))
             counted = matrix(connection, chosen, unit, words, words_in(stopwords))
-        return counted.cells()[: row_limit(limit)]
+        return (yield from counted.cells(row_limit(limit)))
 
-    @verb
+    @listing
     def compare(
         self,
         *,
@@ -253,7 +258,7 @@ class Questions(Verbs):
         limit: p.Limit = 0,
         plot: p.PlotFile = None,
         chart: p.Chart = "dendrogram",
-    ) -> list[rows.Distance]:
+    ) -> rows.Listing[rows.Distance]:
         """Delta between each pair of groups, the nearest first."""
         from zhdb.query.compare import compare
 
@@ -264,7 +269,7 @@ class Questions(Verbs):
             from zhdb.report.style_plots import component_map, dendrogram
 
             _save((component_map if chart == "map" else dendrogram)(compared, by), plot)
-        return compared.pairs(row_limit(limit))
+        return (yield from compared.pairs(row_limit(limit)))
 
 
 def _by_or_book(by: str | None, where: str | None) -> str | None:

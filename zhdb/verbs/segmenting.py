@@ -74,6 +74,7 @@ class Segmenting(Verbs):
         where: p.Where = None,
         limit: p.Limit = 100,
         min_count: p.MinCount = 2,
+        only: p.OnlyWords = None,
         adopt: p.Adopt = False,
     ) -> list[rows.Discovery]:
         """Words that the dictionary lacks, best first. `adopt` adds those listed, and recounts."""
@@ -86,11 +87,18 @@ class Segmenting(Verbs):
         if not adopt:
             with self._store.reading() as connection:
                 return discover(
-                    connection, select(connection, names, where), min_count, limit, self._progress
+                    connection,
+                    select(connection, names, where),
+                    min_count,
+                    limit,
+                    self._progress,
+                    listed(only),
                 )
         with writing(self._store, self._progress) as writer:
             chosen = select(writer.connection, names, where)
-            found = discover(writer.connection, chosen, min_count, limit, self._progress)
+            found = discover(
+                writer.connection, chosen, min_count, limit, self._progress, listed(only)
+            )
             edit.adopt(writer, found, count_words(writer.connection, chosen))
             return found
 

@@ -10,6 +10,7 @@ from zhdb.parameters import listed, verb
 from zhdb.settings import SettingChanges, Settings
 from zhdb.store import documents
 from zhdb.store.books import find_books
+from zhdb.store.state import read_state, write_state
 from zhdb.verbs.base import Verbs, input_path, paths_in
 
 if TYPE_CHECKING:
@@ -88,6 +89,8 @@ class Writing(Verbs):
             names = [b.name for b in find_books(connection, listed(book or list(changes)))]
             for name, values in changes.items():
                 documents.set_book_fields(connection, name, values)
+            if changes:
+                write_state(connection, read_state(connection))  # a new stamp, for the caches
             stored = documents.read_book_fields(connection)
             return {name: stored[name] for name in names}
 
