@@ -1,3 +1,4 @@
 from zhdb.__main__ import main
 
-main()
+if __name__ == "__main__":  # `serve --write` imports this file again in its workers
+    main()

@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from zhdb import rows
-from zhdb.parameters import BUILT_IN_FIELDS
+from zhdb.parameters import BUILT_IN_FIELDS, is_by_match
 
 
 class Table(NamedTuple):
@@ -36,8 +36,9 @@ def _unasked(kind: type, asked: Mapping[str, Any]) -> Iterator[str]:
         yield "held_out*"
     if kind is rows.Ngram and (asked.get("unit", "word"), asked.get("n", 1)) != ("word", 1):
         yield from ("books", "dispersion")
-    is_by_match = (asked.get("by") or "").strip().lower() == "match"
-    if kind is rows.Frequency and (asked.get("regex") or asked.get("cql") or is_by_match):
+    if kind is rows.Frequency and (
+        asked.get("regex") or asked.get("cql") or is_by_match(asked.get("by"))
+    ):
         yield from ("as_word", "as_string")
 
 

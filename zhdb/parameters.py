@@ -97,6 +97,10 @@ def row_limit(limit: int | None) -> int | None:
     return limit if limit and limit < 2**48 else None
 
 
+def is_by_match(by: str | None) -> bool:
+    return by is not None and by.strip().lower() == "match"
+
+
 def _one_of(noun: str, choices: Sequence[str], more: str = "", flag: str = "") -> Rule:
     help = f"{', '.join(choices[:-1])} or {choices[-1]}. {more}".strip()
     return Rule(help, noun, choices, flag=flag)

@@ -19,3 +19,9 @@ CQL_LENGTH = 2000  # characters
 COMPARED = 2000  # groups, of which `compare` lists every pair
 CELLS = 5_000_000  # rows of `matrix` and `freq`
 SORTED_MATCHES = 2_000_000  # of `kwic`
+
+# Of `serve`
+REQUEST_BYTES = 1 * MIB
+UPLOAD_BYTES = 512 * MIB
+PAGE_ROWS = 100_000  # of one JSON answer
+PAGE_CHARS = 64_000_000

@@ -1,5 +1,6 @@
-"""Commands that take results elsewhere: a page, files, a web view."""
+"""Commands that take results elsewhere: a page, files, a web app."""
 
+import gc
 from typing import Annotated
 
 from typer import Option
@@ -32,13 +33,20 @@ def export(arguments: Arguments, db: Db = None) -> None:
 
 
 def serve(
-    port: Annotated[int, Option(min=0, max=65535, help="The port on 127.0.0.1.")] = 8001,
+    port: Annotated[int, Option(min=0, max=65535, help="0 picks a free one.")] = 8001,
+    host: Annotated[str, Option(help="Any but this machine's own needs the token.")] = "127.0.0.1",
+    write: Annotated[
+        bool, Option("--write", help="Let the token's holder add and remove books and words.")
+    ] = False,
+    timeout: Annotated[float, Option(min=0.1, help="Stop a query after this many seconds.")] = 30,
     db: Db = None,
 ) -> None:
-    """Browse the store and query it as JSON, through Datasette.
+    """Search and compare the books in a browser, or through an HTTP API.
 
-    Example: zhdb serve --port 8080
+    Example: zhdb serve --write
     """
-    from zhdb.web import datasette
+    from zhdb.web import app
 
-    datasette.serve(Corpus(db), port)
+    gc.freeze()
+    gc.set_threshold(10_000)  # a command hardly collects garbage, but a server must
+    app.serve(Corpus(db), host, port, write, timeout, note)

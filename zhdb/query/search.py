@@ -66,17 +66,16 @@ def find_matches(connection: Connection, selection: Selection, search: Search) -
             return
 
 
+def likely_syntax(query: str) -> str | None:
+    """cql or regex, for a query that looks like a pattern."""
+    return "cql" if _LIKE_CQL.search(query) else "regex" if _LIKE_REGEX.search(query) else None
+
+
 def note_if_like_a_pattern(search: Search, has_aliases: bool = False) -> None:
     """For a search that found nothing."""
-    signs = search.query.replace("|", "") if has_aliases else search.query
-    if search.syntax != "cql" and _LIKE_CQL.search(search.query):
-        notes.info(
-            f"'{search.query}' looks like a pattern over words. To run it as one, add --cql."
-        )
-    elif search.syntax in ("string", "words") and _LIKE_REGEX.search(signs):
-        notes.info(
-            f"'{search.query}' was sought letter for letter. If it is a pattern, add --regex."
-        )
+    likely = likely_syntax(search.query.replace("|", "") if has_aliases else search.query)
+    if likely and search.syntax not in (likely, "cql"):
+        notes.info(f"'{search.query}' looks like a pattern. To run it as one, add --{likely}.")
 
 
 def _finders(connection: Connection, search: Search) -> Iterator[Callable[[Excerpt], Matches]]:
@@ -96,7 +95,8 @@ def _finders(connection: Connection, search: Search) -> Iterator[Callable[[Excer
             yield partial(_find_words, ids)
         if syntax == "string":
             sought = as_counted(connection, query)
-            yield partial(_find_string, sought, lookalikes(sought))
+            for form in dict.fromkeys((sought, sought.strip())):  # a stray space is no part of it
+                yield partial(_find_string, form, lookalikes(form))
 
 
 def plain_text(text: str) -> str:

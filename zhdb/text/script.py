@@ -15,9 +15,9 @@ _VARIANTS = dict(zip("著妳牠祂衆麽甯幺", "着你它他众么宁么", str
 
 
 @cache
-def _converter() -> opencc.OpenCC:
+def _converter(name: str = "t2s") -> opencc.OpenCC:
     # By its full path, since OpenCC would prefer a t2s.json in the working folder.
-    return opencc.OpenCC(str(next(Path(opencc.__file__).parent.rglob("t2s.json"))))
+    return opencc.OpenCC(str(next(Path(opencc.__file__).parent.rglob(f"{name}.json"))))
 
 
 def converter_version() -> str:
@@ -28,6 +28,11 @@ def simplify(text: str) -> str:
     """OpenCC's t2s, which puts one character for each character."""
     simplified: str = _converter().convert(text)
     return simplified
+
+
+def traditional(text: str) -> str:
+    converted: str = _converter("s2t").convert(text)
+    return converted
 
 
 def folding_table() -> Points:

@@ -24,6 +24,11 @@ class Contents(Verbs):
         with self._store.reading() as connection:
             return read_state(connection).settings
 
+    def _stamp(self) -> str:
+        """It is new after every change."""
+        with self._store.reading() as connection:
+            return read_state(connection).stamp
+
     def books(self) -> list[rows.Book]:
         with self._store.reading() as connection:
             return list_books(connection)

@@ -147,7 +147,7 @@ class Questions(Verbs):
 
         typed, limit = dict.fromkeys(listed(queries) or [""]), row_limit(limit)
         searches = [Search.of(q, within, words=words, regex=regex, cql=cql) for q in typed]
-        is_by_match = by is not None and by.strip().lower() == "match"
+        is_by_match = p.is_by_match(by)
         with self._store.reading() as connection:
             chosen = select(connection, listed(books), where, None if is_by_match else by)
             if is_by_match:

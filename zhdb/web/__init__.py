@@ -1,1 +1,1 @@
-"""The web face: no logic."""
+"""`serve`: the web app and its HTTP API. They show what the verbs return, and hold no logic."""
