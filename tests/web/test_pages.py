@@ -158,6 +158,7 @@ def test_hostile_text_stays_text_and_every_page_fits_a_phone(library, visit, pag
         assert response.status == (400 if asked.get("syntax") else 200), path
         assert ("<script" in response.text(), "&lt;" in response.text()) == (False, True), path
         assert page.evaluate("document.documentElement.scrollWidth") <= 390, path
+        assert all(cell.bounding_box()["width"] > 100 for cell in page.locator("td.left").all())
 
 
 def test_upload_adopt_and_remove(make, visit, page):

@@ -91,10 +91,11 @@ def find_spans(pattern: str, text: str, option: str, typed: str) -> Ints:
     Empty matches are left out.
     """
     matches = find_all(pattern, text, option, typed)
-    if checked_pattern(pattern, option).groups:
+    if (compiled := checked_pattern(pattern, option)).groups:
         spans = (match.span() + match.span(1) for match in matches)
         found = np.fromiter(chain.from_iterable(spans), np.int64).reshape(-1, 4).T
     else:
         whole = chain.from_iterable(map(regex.Match.span, matches))
         found = np.tile(np.fromiter(whole, np.int64).reshape(-1, 2).T, (2, 1))
-    return found[:, found[1] > found[0]]
+    found = found[:, found[1] > found[0]]
+    return found[:, ::-1] if compiled.flags & regex.REVERSE else found

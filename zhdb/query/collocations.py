@@ -39,7 +39,8 @@ def collocations(
     for stream in whole if own is None else [own]:
         starts = association.find_sequence(stream, node)
         node_count += len(starts)
-        np.add.at(beside, association.window_tokens(stream, starts, len(node), window, side), 1)
+        if len(starts):
+            np.add.at(beside, association.window_tokens(stream, starts, len(node), window, side), 1)
     slots, size = int(beside.sum()), sum(book.words for book in chosen)
     beside[stopword_ids(connection, stopwords)] = 0  # they still take up their places in the window
     ids = np.flatnonzero(beside >= min_count)

@@ -85,6 +85,10 @@ class Excerpt:
             else self.ids[self.found] - self.first_id
         )
 
+    @property
+    def is_whole(self) -> bool:
+        return self.ids is None or self.found.stop - self.found.start == len(self.offsets)
+
     def holds(self, starts: Ints, places: Ints) -> Flags:
         """Which `places` are in chosen documents. `starts` is `offsets` or `positions`."""
         is_chosen = np.zeros(len(starts), np.bool_)
@@ -93,7 +97,7 @@ class Excerpt:
 
     def cut(self, text: str) -> tuple[str, Ints | None]:
         """The chosen documents of the mended text, and where each character stood, if it moved."""
-        if self.ids is None or len(self.indexes) == len(self.offsets):
+        if self.is_whole:
             return text, None
         edges = np.append(self.offsets, len(text))
         places = ranges(edges[self.indexes], np.diff(edges)[self.indexes])

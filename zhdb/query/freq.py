@@ -149,7 +149,9 @@ def _document_ids(matches: Matches, spans: Ints) -> Ints:
 def _per_document(found: Iterator[Matches], ids: Ints) -> Ints:
     counts = np.zeros(len(ids), np.int64)
     for matches in found:
-        np.add.at(counts, np.searchsorted(ids, _document_ids(matches, matches.locate())), 1)
+        excerpt = matches.excerpt
+        places = np.searchsorted(ids, excerpt.first_id + excerpt.indexes)
+        counts[places] = matches.by_document()[excerpt.indexes]
     return counts
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ from zhdb.store.state import read_state
 from zhdb.text.characters import among, lookalikes, plain_forms, to_points, to_text
 from zhdb.text.cql import parse_cql
 
+_MOST_CHAPTERS = 1000  # that are counted one by one
 _ENDS = {"sentence": "。！？.!?\n", "paragraph": "\n"}
 # What a regular expression's wildcards stop at. A space beside a Han character ends a clause.
 _STOPS = {
@@ -52,6 +54,13 @@ class Matches(NamedTuple):
     excerpt: Excerpt
     total: int
     locate: Callable[[], Ints]  # as `find_spans` gives them, in `excerpt.text`
+    quick_counts: Callable[[], Ints] | None = None  # where there is a way without locating
+
+    def by_document(self) -> Ints:
+        """How many start in each document of the part."""
+        if self.quick_counts:
+            return self.quick_counts()
+        return np.diff(np.searchsorted(self.locate()[0], self.excerpt.offsets), append=self.total)
 
 
 def find_matches(connection: Connection, selection: Selection, search: Search) -> Iterator[Matches]:
@@ -113,7 +122,12 @@ def _find_string(sought: str, variants: dict[str, str], excerpt: Excerpt) -> Mat
         starts = np.fromiter(map(re.Match.start, re.finditer(re.escape(sought), text)), np.int64)
         return uncut(np.array([starts, starts + len(sought)] * 2), places)
 
-    return Matches(excerpt, text.count(sought), locate)
+    if places is not None or "\n" in sought or len(excerpt.offsets) > _MOST_CHAPTERS:
+        return Matches(excerpt, text.count(sought), locate)
+    counts = np.array(
+        [text.count(sought, *span) for span in pairwise([*excerpt.offsets.tolist(), None])]
+    )
+    return Matches(excerpt, int(counts.sum()), locate, lambda: counts)
 
 
 def _find_regex(pattern: str, typed: str, excerpt: Excerpt) -> Matches:
@@ -124,7 +138,14 @@ def _find_regex(pattern: str, typed: str, excerpt: Excerpt) -> Matches:
 
 def _find_words(ids: list[int], excerpt: Excerpt) -> Matches:
     starts = find_sequence(excerpt.stream, ids)
-    return _in_words(excerpt, lambda: excerpt.boundaries, np.array([starts, starts + len(ids)] * 2))
+    matches = _in_words(
+        excerpt, lambda: excerpt.boundaries, np.array([starts, starts + len(ids)] * 2)
+    )
+    if not excerpt.is_whole:
+        return matches
+    return matches._replace(
+        quick_counts=lambda: np.diff(np.searchsorted(starts, excerpt.positions), append=len(starts))
+    )
 
 
 def _find_cql(pattern: WordPattern, within: str | None, excerpt: Excerpt) -> Matches:
@@ -160,7 +181,7 @@ def _in_words(excerpt: Excerpt, boundaries: Callable[[], Ints], positions: Ints)
         spans[3] = np.where(words[3] > words[2], spans[3], spans[2])  # a capture of no words
         return spans
 
-    if excerpt.ids is None or not positions.size:
+    if excerpt.is_whole or not positions.size:
         return Matches(excerpt, positions.shape[1], locate)
     spans = locate()
     spans = spans[:, excerpt.holds(excerpt.offsets, spans[0])]

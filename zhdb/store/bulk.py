@@ -16,6 +16,7 @@ from zhdb.store.connection import driver
 
 # Few sizes, so that each statement is prepared once.
 _ROWS_PER_STATEMENT = (512, 32, 4, 1)
+_MOST_LISTED = 100
 
 
 @cache
@@ -92,5 +93,8 @@ def as_json(values: Iterable[Any]) -> str:
 
 
 def is_among(column: ColumnElement[Any], values: Iterable[Any]) -> ColumnElement[bool]:
-    """`IN`, with one variable however many values there are."""
+    """`IN`. SQLite takes a plain list into a view's indexes, but has only so many variables."""
+    values = list(values)
+    if len(values) <= _MOST_LISTED:
+        return column.in_(values)
     return column.in_(select(func.json_each(as_json(values)).table_valued("value").c.value))

@@ -24,7 +24,7 @@ def as_uri(path: PurePath) -> str:
 
 
 def is_writable(path: Path) -> bool:
-    real = path.resolve()
+    real = path.resolve() if path.is_symlink() else path
     return os.access(real.parent, os.W_OK) and (os.access(real, os.W_OK) or not real.exists())
 
 
@@ -40,7 +40,7 @@ def is_read_alone(path: Path) -> bool:
 @contextmanager
 def watched(path: Path) -> Iterator[None]:
     """Around a read: fails if no lock protected it, and another account changed the file."""
-    if not (path.is_file() and is_read_alone(path)):
+    if not (is_read_alone(path) and path.is_file()):
         yield
         return
     before = path.stat()

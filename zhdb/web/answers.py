@@ -71,7 +71,7 @@ class Download(StreamingResponse):
         """`tables` yields one, and holds its transaction until it is closed."""
         self._service, self._tables = service, tables
         try:
-            with service.asking(), service.costly():
+            with service.asking():
                 columns, rows = next(tables)
                 self._rows = iter(rows)
                 first = "\ufeff" + delimited([columns]) + self._chunk()  # Excel needs the mark

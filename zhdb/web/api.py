@@ -1,6 +1,7 @@
 """The API's reading routes. Most are made from the verbs; those here have other shapes."""
 
 from collections.abc import Generator
+from contextlib import suppress
 from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
@@ -8,14 +9,18 @@ from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Body, Query, Request, Response, UploadFile
+from fastapi.concurrency import run_in_threadpool
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, HTMLResponse
-from pydantic import BaseModel
+from pydantic import BaseModel, Field, ValidationError
 from starlette.background import BackgroundTask
 
 from zhdb import columns, rows
 from zhdb import parameters as p
 from zhdb.base import limits
+from zhdb.base.guard import guarded
 from zhdb.corpus import Corpus
+from zhdb.errors import BusyError
 from zhdb.store.views import VIEW_NAMES
 from zhdb.web.answers import Download, as_objects, json_page, text_size, within_limits
 from zhdb.web.jobs import spool
@@ -36,6 +41,7 @@ Offset = Annotated[int, Query(ge=0, le=HIGHEST, description="Skip this many rows
 Values = Annotated[list[str] | None, Query(description="For the query's question marks.")]
 Segmenter = Literal[p.SEGMENTERS] | None  # type: ignore[valid-type]
 
+_LOOK_UP_SECONDS = 0.002
 _OBJECTS = page_model("any", dict[str, Any])
 _STRINGS = page_model("strings", str)
 _CSV: dict[int | str, dict[str, Any]] = {200: {"content": {"text/csv": {}}}}
@@ -69,21 +75,43 @@ def sql_page(
     ) + left
 
 
-@router.get("/sql", responses=_OBJECTS)
-def sql(
-    request: Request,
-    service: Served,
-    query: str,
-    parameters: Values = None,
-    limit: Limit = 0,
-    offset: Offset = 0,
-) -> Response:
+class _Statement(BaseModel, extra="forbid"):
+    query: str
+    parameters: list[str] = Field([], description="For the query's question marks.")
+    limit: int = Field(0, ge=0, le=HIGHEST, description="How many rows; 0 for all.")
+    offset: int = Field(0, ge=0, le=HIGHEST, description="Skip this many rows.")
+
+
+_STATEMENT = [
+    {"name": name, "in": "query", "required": name == "query", "schema": schema}
+    for name, schema in _Statement.model_json_schema()["properties"].items()
+]
+
+
+@router.get("/sql", responses=_OBJECTS, openapi_extra={"parameters": _STATEMENT})
+async def sql(request: Request) -> Response:
     """One read-only statement over the views."""
-    refuse_unknown(request, ("query", "parameters", "limit", "offset"))
-    with service.asking() as notes:
-        table, total = sql_page(service, query, parameters, offset, limit)
-    has_more = limit and (total is None or offset + limit < total)
-    return json_page(request, as_objects(table), total, notes, offset + limit if has_more else None)
+    # FastAPI's own parsing, and the passage to a thread, would each take longer than a look-up.
+    given = {**request.query_params, "parameters": request.query_params.getlist("parameters")}
+    given.pop("token", None)
+    try:
+        asked = _Statement.model_validate(given)
+    except ValidationError as error:
+        raise RequestValidationError(error.errors()) from None
+    service: Service = request.app.state.service
+
+    def answer(seconds: float) -> Response:
+        with guarded(seconds):
+            table, total = sql_page(
+                service, asked.query, asked.parameters, asked.offset, asked.limit
+            )
+        end = asked.offset + asked.limit
+        has_more = asked.limit and (total is None or end < total)
+        return json_page(request, as_objects(table), total, [], end if has_more else None)
+
+    with suppress(BusyError):
+        return answer(_LOOK_UP_SECONDS)
+    return await run_in_threadpool(answer, service.seconds)
 
 
 @router.get("/sql.csv", responses=_CSV, response_class=Response)

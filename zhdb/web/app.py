@@ -46,6 +46,8 @@ def create_app(corpus: Corpus, access: Access, seconds: float = 30) -> FastAPI:
         docs_url=None,  # those pages load their scripts from the network
         redoc_url=None,
         lifespan=lifespan,
+        # What people search for stays on their machine, whatever the environment says.
+        telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
     )
     app.state.service = service
     for router in (

@@ -2,8 +2,8 @@
 
 import logging
 import threading
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import lru_cache
 from typing import TYPE_CHECKING, Annotated, Any
@@ -13,6 +13,7 @@ from fastapi import Depends, Request
 from zhdb.base.guard import guarded, seconds_left
 from zhdb.corpus import Corpus
 from zhdb.errors import BusyError
+from zhdb.stats.ngrams import STORED_ORDERS
 from zhdb.store.idle import IdleConnections
 from zhdb.web.jobs import Jobs
 
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from zhdb.segment.segmenter import Segmenter
 
 _COSTLY_AT_ONCE = 2
-_ANSWERS_KEPT = 16
+_ANSWERS_KEPT = 32
 
 _NOTES: ContextVar[list[str] | None] = ContextVar("notes", default=None)
 
@@ -31,6 +32,18 @@ class NoteCollector(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         if (found := _NOTES.get()) is not None:
             found.append(record.getMessage())
+
+
+def is_costly(verb: Callable[..., Any], asked: Mapping[str, Any]) -> bool:
+    """Whether it holds a whole selection in memory."""
+    if verb not in (Corpus.entropy, Corpus.top):
+        return verb in (Corpus.matrix, Corpus.compare, Corpus.discover, Corpus.score)
+    reading = ["books", "where", "by", "by_book", "held_out", "bound"]
+    reading += ["stopwords"] if verb is Corpus.entropy else []
+    return (
+        any(map(asked.get, reading))
+        or asked.get("n", asked.get("max_order", 1)) not in STORED_ORDERS
+    )
 
 
 class Service:
@@ -62,7 +75,7 @@ class Service:
             self._costly.release()
 
     def kept(self, verb: Callable[..., Any], **arguments: Any) -> Any:
-        """For a costly verb with a short answer, which is kept until the store changes."""
+        """For a short answer, which is kept until the store changes."""
         hashable = {k: tuple(v) if isinstance(v, list) else v for k, v in arguments.items()}
         answer, notes = self._kept(self.corpus._stamp(), verb, **hashable)
         if (found := _NOTES.get()) is not None:
@@ -74,7 +87,7 @@ class Service:
     ) -> tuple[Any, list[str]]:
         token = _NOTES.set(notes := list[str]())
         try:
-            with self.costly():
+            with self.costly() if is_costly(verb, arguments) else nullcontext():
                 return verb(self.corpus, **arguments), notes
         finally:
             _NOTES.reset(token)

@@ -13,7 +13,7 @@ from zhdb.web.rendering import Page, address
 from zhdb.web.service import Service
 
 _COLLOCATES, _EXAMPLES, _MOST_BARS = 12, 8, 150
-_CHARS_PER_PAGE = 12_000
+_CHARS_PER_PAGE, _PREVIEW = 12_000, 30
 _WRAPPING = " \t\u3000《》〈〉「」『』“”‘’"
 
 
@@ -67,16 +67,21 @@ def word(page: Page, service: Service) -> Values:
         "as_word": as_word,
         "as_string": as_string,
     }
+    # 难吃 may be a word once, and 难 吃 six hundred times.
+    cut = service.segmenter().cut
+    node = query if as_word else None
+    if 2 * as_word < as_string and len(pieces := [t for t in cut(query) if t.strip()]) > 1:
+        uses = corpus.kwic(" ".join(pieces), words=True, limit=1, **chosen).total or 0
+        node = " ".join(pieces) if uses > as_word else node
     yield {
         "size": sum(row.words for row in groups),
         "documents": sum(row.documents for row in groups),
         "entries": corpus.dictionary.show(query),
-        "cut": service.segmenter().cut,
-        "examples": corpus.kwic(query, words=bool(as_word), limit=_EXAMPLES, **chosen),
+        "cut": cut,
+        "node": node,
+        "examples": corpus.kwic(node or query, words=bool(node), sample=_EXAMPLES, **chosen),
         "collocates": {
-            side: corpus.collocations(query, side=side, limit=_COLLOCATES, **chosen)
-            if as_word
-            else []
+            side: corpus.collocations(node, side=side, limit=_COLLOCATES, **chosen) if node else []
             for side in ("left", "right")
         },
     }
@@ -115,7 +120,10 @@ def book(page: Page, service: Service) -> Values:
     name = page.query.get("book")
     asked = {"books": [name], "where": None} if name else page.chosen.arguments
     yield {"name": name, "asked": asked}
-    yield paged(page, service.corpus.documents, **asked)
+    yield (shown := paged(page, service.corpus.documents, **asked))
+    if len({document.title for document in shown["rows"]}) < len(shown["rows"]) / 2:  # records
+        starts = (service.corpus.passage(d.book, d.number, chars=_PREVIEW) for d in shown["rows"])
+        yield {"previews": ["".join(t for p in start for t in p.tokens) for start in starts]}
 
 
 @view("/read", "read.html")

@@ -22,7 +22,7 @@ from zhdb.corpus import Corpus
 from zhdb.errors import BadRequestError
 from zhdb.verbs.dictionary import Dictionary
 from zhdb.web.answers import Download, as_objects, json_page, text_size, within_limits
-from zhdb.web.service import Served, Service
+from zhdb.web.service import Served, Service, is_costly
 
 Arguments = dict[str, Any]
 
@@ -36,6 +36,7 @@ _TYPES: dict[object, object] = {
     p.AnyPath | Iterable[str] | None: list[str] | None,
 }
 _FILES = (p.AnyPath, p.AnyPath | None)
+_MOST_ROWS_KEPT = 1000
 _WITHHELD = ("encoding", "adopt")
 
 
@@ -43,18 +44,6 @@ class Verb(NamedTuple):
     name: str
     method: Callable[..., Any]
     kind: type
-    is_costly: Callable[[Arguments], bool] = lambda _: False
-    is_kept: bool = False  # its answer is short, and worth keeping if it was costly
-
-
-def _reads_streams(asked: Arguments) -> bool:
-    order = asked.get("n") or asked.get("max_order", 0)
-    chosen = ("books", "where", "by", "by_book", "held_out", "bound")
-    return (
-        order > 3
-        or any(map(asked.get, chosen))
-        or bool(asked.get("max_order") and asked["stopwords"])
-    )
 
 
 VERBS = (
@@ -62,16 +51,16 @@ VERBS = (
     Verb("documents", Corpus.documents, rows.Document),
     Verb("fields", Corpus.fields, rows.Field),
     Verb("passage", Corpus.passage, rows.Paragraph),
-    Verb("entropy", Corpus.entropy, rows.Entropy, _reads_streams, is_kept=True),
-    Verb("top", Corpus.top, rows.Ngram, _reads_streams),
+    Verb("entropy", Corpus.entropy, rows.Entropy),
+    Verb("top", Corpus.top, rows.Ngram),
     Verb("kwic", Corpus.kwic, rows.Context),
     Verb("freq", Corpus.freq, rows.Frequency),
     Verb("collocations", Corpus.collocations, rows.Collocate),
     Verb("keywords", Corpus.keywords, rows.Keyword),
-    Verb("matrix", Corpus.matrix, rows.Cell, lambda _: True),
-    Verb("compare", Corpus.compare, rows.Distance, lambda _: True),
-    Verb("discover", Corpus.discover, rows.Discovery, lambda _: True, is_kept=True),
-    Verb("score", Corpus.score, rows.Score, lambda _: True),
+    Verb("matrix", Corpus.matrix, rows.Cell),
+    Verb("compare", Corpus.compare, rows.Distance),
+    Verb("discover", Corpus.discover, rows.Discovery),
+    Verb("score", Corpus.score, rows.Score),
     Verb("dictionary", Dictionary.show, rows.Entry),
 )
 
@@ -193,8 +182,7 @@ def _download(verb: Verb, _: Request, service: Service, asked: Arguments) -> Res
     limit = None if "limit" in _keywords(verb.method) else asked.pop("limit") or None
 
     def tables() -> Generator[columns.Table, None, None]:
-        cheap = verb._replace(is_costly=lambda _: False)  # `Download` takes the turn
-        with closing(_listing(cheap, service, asked, [])) as found:
+        with closing(_listing(verb, service, asked, [])) as found:
             if verb.kind is rows.Document:
                 names = [field.name for field in service.corpus.fields(asked["books"])]
                 yield columns.of_documents(found, [n for n in names if n not in p.BUILT_IN_FIELDS])
@@ -215,13 +203,14 @@ def _listing(
 ) -> Generator[Any, None, None]:
     """The rows, lazily where the verb allows. At their end, it adds their total to `totals`."""
     owner = service.corpus.dictionary if verb.kind is rows.Entry else service.corpus
-    is_costly = verb.is_costly(asked)
-    with service.costly() if is_costly and not verb.is_kept else nullcontext():
-        if is_costly and verb.is_kept:
-            found = service.kept(verb.method, **asked)
-        else:
-            found = getattr(verb.method, "lazily", verb.method)(owner, **asked)
+    is_short = 0 < (asked.get("limit") or 0) <= _MOST_ROWS_KEPT and asked.get("by") is None
+    if verb.method in (Corpus.entropy, Corpus.discover) or (verb.method is Corpus.top and is_short):
+        found = service.kept(verb.method, **asked)
         total = yield from found
+    else:
+        with service.costly() if is_costly(verb.method, asked) else nullcontext():
+            found = getattr(verb.method, "lazily", verb.method)(owner, **asked)
+            total = yield from found
     totals.append(getattr(found, "total", total))
 
 
