@@ -17,6 +17,7 @@ import models
 import psutil
 import rjieba
 import searches
+import service
 from peers import read
 from timing import Job, Timing, alternate, alternate_calls, compare, run
 
@@ -30,6 +31,7 @@ PARTS = (
     "questions",
     "searches",
     "models",
+    "service",
     "edits",
     "scale",
     "commands",
@@ -193,6 +195,11 @@ class Benchmark:
         compare(timings, "bound 1x", "held out, to order 5 1x", 3)
         for name in ("held out", "report"):
             compare(timings, f"{name} 10x", f"{name} 1x", 12)
+
+    def service(self) -> None:
+        service.against_commands(self.store, self.repeats)
+        service.against_datasette(self.store)
+        service.during_writes(Path(shutil.copy(self.store, self.scratch)), self.tenfold)
 
     def edits(self) -> None:
         chapter = self.written("chapter.txt", read(min(self.tenfold.iterdir()))[:5000])

@@ -84,4 +84,4 @@ def alternate_calls(calls: Mapping[str, Callable[[], object]], repeats: int) -> 
 def compare(timings: Mapping[str, Timing], name: str, yardstick: str, most: float) -> None:
     ratio = timings[name].seconds / timings[yardstick].seconds
     verdict = "met" if ratio <= most else "MISSED"
-    print(f"  -> {name} / {yardstick} = {ratio:.2f} (at most {most:.2g}: {verdict})", flush=True)
+    print(f"  -> {name} / {yardstick} = {ratio:.3g} (at most {most:.2g}: {verdict})", flush=True)
