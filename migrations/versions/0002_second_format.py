@@ -1,4 +1,4 @@
-"""The second store format: documents and their fields, books in parts, the trained segmenter."""
+"""The second store format: documents, books in parts, the trained segmenter, blocks of trigrams."""
 
 from typing import Any
 
@@ -52,7 +52,7 @@ def upgrade() -> None:
         "book_streams",
         "book_id, stream, marks, reflowed",
         *(_key("book_id"), _key("part")),
-        sa.Column("places", sa.LargeBinary),
+        *(sa.Column(name, sa.LargeBinary) for name in ("places", "words")),
         *(_required(name, sa.LargeBinary) for name in ("stream", "marks")),
         *(sa.Column(name, sa.Text) for name in ("reflowed", "simplified")),
         sa.Column("sketch", sa.LargeBinary),
@@ -64,6 +64,35 @@ def upgrade() -> None:
         _required("is_found", sa.Boolean),
         sqlite_with_rowid=False,
     )
+    for unit, spellings, bits in (("word", "vocabulary", 27), ("char", "alphabet", 21)):
+        _add_singles(unit, spellings, bits)
+
+
+def _add_singles(unit: str, spellings: str, bits: int) -> None:
+    """The view gains a second arm, which `count >= 2` skips. Rows with a count of 1 may stay.
+
+    As in the first arm, the joins are stated in both directions, and their order is left free.
+    The cast gives both arms one affinity, without which SQLite would not flatten the view.
+    """
+    table, view, mask = f"{unit}_singles_3", f"{unit}_3grams", (1 << bits) - 1
+    op.create_table(
+        table,
+        _key("gram"),
+        *(_required(name, sa.Integer) for name in ("high", "radix", "mask")),
+        _required("items", sa.Text),
+    )
+    query = sa.text("SELECT sql FROM sqlite_master WHERE name = :view")
+    first_arm = op.get_bind().scalar(query, {"view": view})
+    op.execute(f"DROP VIEW {view}")
+    op.execute(f"""{first_arm}
+        UNION ALL
+        SELECT a.text, b.text, c.text, CAST(1 AS INTEGER) FROM {table} s
+        JOIN {spellings} a ON a.id = s.gram >> {bits}
+            AND s.gram BETWEEN a.id << {bits} AND a.id << {bits} | {mask}
+        JOIN json_each(s.items) j
+        JOIN {spellings} b ON b.id = (s.gram & {mask}) + j.value / s.radix
+            AND s.gram & {mask} <= +b.id AND +b.id <= s.high
+        JOIN {spellings} c ON c.id = j.value % s.radix AND s.mask >> c.id % 63 & 1""")
 
 
 def _remake_in_parts(name: str, kept: str, *columns: sa.Column[Any], **options: Any) -> None:

@@ -132,3 +132,36 @@ def test_ids_up_to_the_limit_fit_the_keys(make, write):
     with pytest.raises(ZhdbError, match="limit of 100,000,000 words"):
         corpus.ingest(write("b.txt", "江湖"))
     assert len(corpus.books()) == 1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_trigrams_move_between_blocks_and_rows_in_both_directions(make, write, seed):
+    rng, corpus, texts, moves = random.Random(seed), make(segmenter="spaces"), {}, set()
+    words, before = [f"{a}{b}" for a in "甲乙丙" for b in "子丑寅卯辰巳"], Counter()
+    for step in range(14):
+        if len(texts) > 1 and rng.random() < 0.45:
+            corpus.remove(name := rng.choice(sorted(texts)))
+            del texts[name]
+        else:
+            some = rng.sample(words, rng.randint(3, len(words)))
+            texts[str(step)] = rng.choices(some, k=rng.choice([5, 300, 3000]))
+            corpus.ingest(write(f"{step}.txt", " ".join(texts[str(step)])))
+        after = count_ngrams(list(texts.values()), "word", 3)
+        moves |= {(min(before[gram], 2), min(after[gram], 2)) for gram in before | after}
+        for unit in ("word", "char"):
+            expected = count_ngrams(list(texts.values()), unit, 3)
+            assert sorted(query(corpus, f"SELECT * FROM {unit}_3grams")) == sorted(
+                (*gram, count) for gram, count in expected.items()
+            )
+        for places in ([0], [1], [2], [0, 1], [0, 2], [0, 1, 2]):  # each has a plan of its own
+            sought = rng.choice(sorted(after))
+            where = " AND ".join(f"w{place + 1} = '{sought[place]}'" for place in places)
+            assert counts_in(corpus, f"word_3grams WHERE {where}") == {
+                gram: n for gram, n in after.items() if all(gram[p] == sought[p] for p in places)
+            }
+        assert query(corpus, "SELECT count(*) FROM word_counts_3 WHERE count < 2") == [(0,)]
+        before = after
+    assert moves >= {(0, 1), (1, 2), (2, 1), (1, 0), (0, 2), (2, 0)}
+    assert corpus.check() == []
+    corpus.remove(list(texts))
+    assert query(corpus, "SELECT count(*) FROM word_singles_3") == [(0,)]

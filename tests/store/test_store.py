@@ -175,7 +175,7 @@ def test_lookups_use_an_index(make, view):
     for known in range(1, min(int(view[-1]), 2) + 1):
         where = " AND ".join(f"{view[0]}{place} = '的'" for place in range(1, known + 1))
         plan = query(corpus, f"EXPLAIN QUERY PLAN SELECT * FROM {view}grams WHERE {where}")
-        assert [step for *_, step in plan if not step.startswith("SEARCH")] == []
+        assert [step for *_, step in plan if step.startswith("SCAN") and " j " not in step] == []
 
 
 @pytest.mark.skipif(not shutil.which("sqlite3"), reason="the sqlite3 shell is not installed")
@@ -222,6 +222,12 @@ def test_a_removed_book_leaves_no_text_in_the_file(make):
         "UPDATE char_counts_2 SET count = 'many'",
         "DELETE FROM char_counts_3 WHERE gram = (SELECT max(gram) FROM char_counts_3)",
         "INSERT INTO word_counts_3 VALUES (1 << 50, 1, 1)",
+        "DELETE FROM word_singles_3",
+        "UPDATE char_singles_3 SET radix = radix + 1",
+        "UPDATE char_singles_3 SET radix = 0",
+        "UPDATE char_singles_3 SET items = '[1,,x]'",
+        "UPDATE word_singles_3 SET mask = 0",
+        "UPDATE word_singles_3 SET high = 0",
         "UPDATE histograms SET ngrams = ngrams + 1 WHERE counts_table = 'word_counts_3'",
         "UPDATE book_word_counts SET count = 77 WHERE word_id = 1",
         "INSERT INTO book_word_counts VALUES (99, 1, 1)",

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -57,7 +58,7 @@ def expecting_sound_data() -> Iterator[None]:
     """Around the parsing of what zhdb itself stored."""
     try:
         yield
-    except (ValueError, TypeError, EOFError):
+    except (ValueError, TypeError, EOFError, zlib.error):
         raise MismatchError from None
 
 

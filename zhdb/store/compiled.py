@@ -1,6 +1,7 @@
 """The store's dictionary as the segmenters' tables: compiling, saving and loading them."""
 
 import io
+import zlib
 from collections.abc import Collection
 from functools import partial
 
@@ -8,6 +9,7 @@ import numpy as np
 from sqlalchemy import Connection, insert, select
 
 from zhdb.base.arrays import Floats
+from zhdb.base.threads import map_ahead
 from zhdb.segment.registry import SEGMENTERS
 from zhdb.segment.segmenter import Segmenter
 from zhdb.segment.tables import Arrays, Language, Tables, compile_language, compile_tables
@@ -49,9 +51,11 @@ def _read_trained(connection: Connection) -> Floats:
 
 
 def write_arrays(connection: Connection, arrays: Arrays) -> None:
-    for name, array in arrays.items():
-        np.save(npy := io.BytesIO(), array, allow_pickle=False)
-        row = {"name": name, "npy": npy.getvalue()}
+    def packed(name: str) -> dict[str, object]:
+        np.save(npy := io.BytesIO(), arrays[name], allow_pickle=False)
+        return {"name": name, "npy": zlib.compress(npy.getbuffer(), 1)}  # to a fifth
+
+    for row in map_ahead(packed, arrays):
         connection.execute(insert(schema.compiled).prefix_with("OR REPLACE"), row)
 
 
@@ -59,9 +63,8 @@ def read_arrays(connection: Connection, names: Collection[str]) -> Arrays:
     query = select(schema.compiled).where(schema.compiled.c.name.in_(names))
     stored = {row.name: row.npy for row in connection.execute(query)}
     with expecting_sound_data():
-        return {
-            name: np.load(io.BytesIO(stored.get(name, b"")), allow_pickle=False) for name in names
-        }
+        unpacked = map_ahead(zlib.decompress, [stored.get(name, b"") for name in names])
+        return {name: np.load(io.BytesIO(npy)) for name, npy in zip(names, unpacked, strict=True)}
 
 
 def are_stored(connection: Connection, tables: Tables) -> bool:

@@ -2,18 +2,18 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, delete, literal_column, select
+from sqlalchemy import ColumnElement, Connection, delete, func, literal_column, select
 
-from zhdb.base.arrays import Ints
+from zhdb.base.arrays import Ints, pack_fields, unpack_fields
 from zhdb.base.progress import Progress
+from zhdb.base.threads import map_ahead
 from zhdb.errors import MismatchError
-from zhdb.parameters import UNITS
 from zhdb.stats.entropy import Histogram, histogram
-from zhdb.stats.ngrams import STORED_ORDERS, Change
-from zhdb.store import schema
+from zhdb.stats.ngrams import Change
+from zhdb.store import schema, singles
 from zhdb.store.bulk import execute_values, is_among, parse_integers, read_columns
 from zhdb.store.connection import driver
 from zhdb.store.schema import COUNTS, FREQUENT, SPELLINGS, Counts
@@ -21,32 +21,88 @@ from zhdb.store.schema import COUNTS, FREQUENT, SPELLINGS, Counts
 _ROWS_PER_BATCH = 250_000
 
 
+class _Stored(NamedTuple):
+    """What the store has for the n-grams of a change."""
+
+    in_rows: list[Ints]  # their values, or 0 where there is no row
+    blocks: tuple[Ints, singles.Fetched] | None = None  # see `singles.find_blocks`
+
+
+class _Update(NamedTuple):
+    """What a change comes to."""
+
+    unit: str
+    change: Change
+    moves: list[Counter[int]]  # of the histogram of each column
+    rows: list[Ints]  # to write, by column
+    unrowed: list[Ints]  # the keys of the rows to delete
+    blocks: tuple[singles.Blocks, Ints] | None  # of trigrams: those to write, and keys to delete
+
+
 def apply_changes(
     connection: Connection, changes: Iterable[tuple[str, Change]], progress: Progress
 ) -> None:
     """Add signed changes to the counts. No n-gram may come twice.
 
-    A row whose count reaches 0 is deleted, and with a unigram goes its spelling.
+    An n-gram whose count reaches 0 is deleted, and with a unigram goes its spelling. A trigram
+    whose count is 1 goes into a block. A store of the first format has those as rows, until
+    they change.
     """
-    was_empty = {unit: _is_empty(connection, unit) for unit in UNITS}
+    was_empty = _is_empty(connection)
     moves: dict[tuple[str, str], Counter[int]] = defaultdict(Counter)
-    for unit, change in changes:
-        counts = COUNTS[unit, len(change.tokens)]
-        keys, new = counts.pack(change.tokens), change.values
-        if not was_empty[unit]:
-            old = _read_values(connection, counts, keys)
-            new = [before + delta for before, delta in zip(old, change.values, strict=True)]
-            _tally(moves, counts, old, -1)
-        _tally(moves, counts, new, +1)
-        _write_rows(connection, counts, keys, new, may_exist=not was_empty[unit])
-        if len(change.tokens) == 1:
-            _keep_spellings(connection, unit, keys[0], new[0])
-            progress(f"Writing {unit} counts", change.done)
+
+    def read() -> Iterator[tuple[str, Change, _Stored]]:
+        for unit, change in changes:
+            nothing = _Stored([np.zeros_like(values) for values in change.values])
+            yield unit, change, nothing if was_empty else _read_stored(connection, unit, change)
+
+    # The other core works out what to write, while this one reads and writes.
+    for update in map_ahead(lambda job: _update(*job), read()):
+        unit, counts = update.unit, COUNTS[update.unit, len(update.change.tokens)]
+        for column, moved in zip(counts.values, update.moves, strict=True):
+            moves[counts.table.name, column].update(moved)
+        _write_rows(connection, counts, update.rows, update.unrowed, may_exist=not was_empty)
+        if update.blocks:
+            singles.write_blocks(connection, counts, *update.blocks)
+        if len(update.change.tokens) == 1:
+            _keep_spellings(connection, unit, update.change.tokens[0], update.unrowed[0])
+            progress(f"Writing {unit} counts", update.change.done)
     _move_histograms(connection, moves)
 
 
-def _is_empty(connection: Connection, unit: str) -> bool:
-    return connection.execute(select(COUNTS[unit, 1].table).limit(1)).first() is None
+def _read_stored(connection: Connection, unit: str, change: Change) -> _Stored:
+    counts = COUNTS[unit, len(change.tokens)]
+    in_rows = _read_values(connection, counts, counts.pack(change.tokens))
+    if len(change.tokens) < 3:
+        return _Stored(in_rows)
+    is_near = (in_rows[0] == 0) | (in_rows[0] + change.values[0] == 1)
+    pairs = pack_fields([place[is_near] for place in change.tokens[:2]], counts.bits)
+    return _Stored(in_rows, singles.find_blocks(connection, counts, pairs))
+
+
+def _update(unit: str, change: Change, stored: _Stored) -> _Update:
+    counts, (tokens, deltas, _) = COUNTS[unit, len(change.tokens)], change
+    old, blocks = stored.in_rows, None
+    if len(tokens) == 3:
+        trigrams = singles.Singles(pack_fields(tokens[:2], counts.bits), tokens[2])
+        before, written, emptied = singles.with_change(
+            counts, stored.blocks, trigrams, deltas[0], old[0]
+        )
+        old, blocks = [before], (written, emptied)
+    new = [before + delta for before, delta in zip(old, deltas, strict=True)]
+    if min(values.min() for values in new) < 0:
+        raise MismatchError
+    moves = [Counter(histogram(values).as_dict()) for values in new]
+    for moved, values in zip(moves, old, strict=True):
+        moved.subtract(histogram(values).as_dict())
+    keys, is_row = counts.pack(tokens), new[0] > (1 if blocks else 0)
+    rows, gone = np.flatnonzero(is_row), np.flatnonzero(~is_row & (stored.in_rows[0] > 0))
+    columns = [column.take(rows) for column in (*keys, *new)]
+    return _Update(unit, change, moves, columns, [key[gone] for key in keys], blocks)
+
+
+def _is_empty(connection: Connection) -> bool:
+    return connection.execute(select(COUNTS["word", 1].table).limit(1)).first() is None
 
 
 def _read_values(connection: Connection, counts: Counts, keys: list[Ints]) -> list[Ints]:
@@ -64,17 +120,11 @@ def _read_values(connection: Connection, counts: Counts, keys: list[Ints]) -> li
 
 
 def _write_rows(
-    connection: Connection, counts: Counts, keys: list[Ints], new: list[Ints], may_exist: bool
+    connection: Connection, counts: Counts, columns: list[Ints], gone: list[Ints], may_exist: bool
 ) -> None:
-    if min(values.min() for values in new) < 0:
-        raise MismatchError
-    name, columns, is_used = counts.table.name, [*keys, *new], new[0] != 0
-    picked = ", ".join(f"column{i}" for i in range(1, len(keys) + 1))
+    name, picked = counts.table.name, ", ".join(f"column{i}" for i in range(1, len(gone) + 1))
     listed = f"({', '.join(counts.keys)}) IN (SELECT {picked} FROM (VALUES {{values}}))"
-    if not is_used.all():
-        gone = [key[~is_used] for key in keys]
-        execute_values(connection, f"DELETE FROM {name} WHERE {listed}", gone)
-        columns = [column[is_used] for column in columns]
+    execute_values(connection, f"DELETE FROM {name} WHERE {listed}", gone)
     # OR FAIL spares SQLite a journal for each statement; any failure ends the transaction anyway.
     statement = f"INSERT OR FAIL INTO {name} VALUES {{values}}"
     if may_exist:
@@ -83,23 +133,15 @@ def _write_rows(
     execute_values(connection, statement, columns)
 
 
-def _keep_spellings(connection: Connection, unit: str, ids: Ints, counts: Ints) -> None:
+def _keep_spellings(connection: Connection, unit: str, ids: Ints, gone: Ints) -> None:
     spellings = SPELLINGS[unit]
     if unit == "char":  # a word's spelling is stored when it gets its id
         statement = (
             "INSERT OR IGNORE INTO alphabet SELECT column1, char(column1) FROM (VALUES {values})"
         )
         execute_values(connection, statement, [ids])
-    if not counts.all():
-        gone = is_among(spellings.c.id, ids[counts == 0].tolist())
-        connection.execute(delete(spellings).where(gone))
-
-
-def _tally(
-    moves: dict[tuple[str, str], Counter[int]], counts: Counts, columns: list[Ints], sign: int
-) -> None:
-    for name, values in zip(counts.values, columns, strict=True):
-        moves[counts.table.name, name].update(histogram(values).as_dict(sign))
+    if len(gone):
+        connection.execute(delete(spellings).where(is_among(spellings.c.id, gone.tolist())))
 
 
 def _move_histograms(connection: Connection, moves: dict[tuple[str, str], Counter[int]]) -> None:
@@ -149,7 +191,22 @@ def read_rows(connection: Connection, unit: str, n: int, first: int, last: int) 
     counts = COUNTS[unit, n]
     lowest, highest = counts.lowest_key(first), counts.lowest_key(last + 1) - 1
     query = select(counts.table).where(counts.table.c.gram.between(lowest, highest))
-    return read_columns(connection, query)
+    rows = read_columns(connection, query)
+    if n < 3:
+        return rows
+    tokens, ones = _as_rows(counts, singles.read_range(connection, counts, first, last))
+    return [np.append(*both) for both in zip(rows, (*counts.pack(tokens), ones), strict=True)]
+
+
+def _as_rows(counts: Counts, some: singles.Singles) -> tuple[list[Ints], Ints]:
+    return [*unpack_fields(some.pairs, 2, counts.bits), some.thirds], np.ones_like(some.pairs)
+
+
+def count_ngrams(connection: Connection, unit: str, n: int) -> int:
+    counts = COUNTS[unit, n]
+    rows = connection.scalar(select(func.count()).select_from(counts.table)) or 0
+    blocks = singles.read_all(connection, counts) if n == 3 else ()
+    return rows + sum(len(some.pairs) for some in blocks)
 
 
 def read_ngrams(
@@ -174,11 +231,13 @@ def read_ngrams(
         *keys, found = read_columns(connection, batch)
         yield counts.unpack(keys), found
         done = last
+    if n == 3:
+        yield from (_as_rows(counts, some) for some in singles.read_all(connection, counts))
 
 
 def clear(connection: Connection) -> None:
     """Drop everything that is worked out from the books' text."""
-    counted = (COUNTS[unit, n].table for unit in UNITS for n in STORED_ORDERS)
+    counted = [*(counts.table for counts in COUNTS.values()), *schema.SINGLES]
     derived = (schema.histograms, schema.streams, schema.learned_words, schema.book_words)
     for table in (*counted, *SPELLINGS.values(), *derived):
         connection.execute(delete(table))

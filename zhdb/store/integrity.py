@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
-from sqlalchemy import Connection, Table, func, select
+from sqlalchemy import Connection, select
 
 from zhdb.base.arrays import Ints
 from zhdb.base.progress import Progress
 from zhdb.stats.entropy import histogram
 from zhdb.stats.ngrams import STORED_ORDERS, Change
-from zhdb.store import books, counts, documents, parts, schema
+from zhdb.store import books, counts, documents, parts, schema, singles
 from zhdb.store.parts import Key
 from zhdb.store.schema import COUNTS, SPELLINGS, VIEWS
 from zhdb.store.vocabulary import read_spellings
@@ -89,7 +89,9 @@ def count_problems(
         progress(f"Checking {unit} counts", done)
     for n in STORED_ORDERS:
         table = COUNTS[unit, n]
-        if n in wrong or _count_rows(connection, table.table) != tallies[n, "count"].total():
+        if n == 3 and n not in wrong and not singles.are_findable(connection, table):
+            wrong.add(n)
+        if n in wrong or counts.count_ngrams(connection, unit, n) != tallies[n, "count"].total():
             yield f"The counts in {table.view.name} differ from the books' text."
         if any(
             counts.read_histogram(connection, unit, n, c).as_dict() != tallies[n, c]
@@ -103,11 +105,8 @@ def count_problems(
 
 
 def _same_rows(stored: list[Ints], expected: list[Ints]) -> bool:
+    """In any order. The first two columns tell rows apart."""
     first, second = np.array(stored), np.array(expected)
     return np.array_equal(first, second) or np.array_equal(
-        first[:, np.lexsort(first)], second[:, np.lexsort(second)]
+        first[:, np.lexsort(first[1::-1])], second[:, np.lexsort(second[1::-1])]
     )
-
-
-def _count_rows(connection: Connection, table: Table) -> int:
-    return connection.scalar(select(func.count()).select_from(table)) or 0

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sqlalchemy import Column, Connection, Integer, Select, bindparam, delete, func, insert, select
 
-from zhdb.base.arrays import Ints, Stream
+from zhdb.base.arrays import BOUNDARY, Ints, Stream, look_up
 from zhdb.store import documents
 from zhdb.store.books import Stored
 from zhdb.store.bulk import execute_values, expecting_sound_data, is_among, read_columns
@@ -82,7 +82,23 @@ def read_marks(connection: Connection, key: Key) -> bytes:
 
 def read_stream(connection: Connection, key: Key) -> Stream:
     with expecting_sound_data():
-        return np.frombuffer(_read(connection, streams.c.stream, key) or b"", "<u4")
+        stream, words = (
+            _read(connection, streams.c.stream, key) or b"",
+            _read(connection, streams.c.words, key),
+        )
+        if words is None:
+            return np.frombuffer(stream, "<u4")
+        return look_up(np.frombuffer(words, "<u4"), np.frombuffer(stream, "<u2"))
+
+
+def _packed_stream(part: Tokenized) -> dict[str, Any]:
+    """A novel has few enough words for two bytes each."""
+    if not len(part.ids) < min(len(part.stream) // 3, 0xFFFF):
+        return {"words": None, "stream": part.stream.astype("<u4", copy=False).data}
+    indexes = np.zeros(part.ids.max(initial=0) + 1, "<u2")
+    indexes[part.ids] = np.arange(1, len(part.ids) + 1)
+    words = np.append(BOUNDARY, part.ids).astype("<u4")
+    return {"words": words.data, "stream": look_up(indexes, part.stream).data}
 
 
 def packed_places(places: Places) -> bytes:
@@ -121,7 +137,7 @@ def save_tokens(connection: Connection, tokenized: Mapping[Key, Tokenized]) -> N
     for key, part in tokenized.items():
         row = {
             "places": packed_places(part.places),
-            "stream": part.stream.astype("<u4", copy=False).data,
+            **_packed_stream(part),
             "marks": part.marks,
             "reflowed": part.reflowed,
             "simplified": part.simplified,

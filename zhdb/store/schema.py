@@ -61,7 +61,7 @@ compiled = Table(
     "compiled_arrays",
     metadata,
     Column("name", Text, primary_key=True),
-    Column("npy", LargeBinary, nullable=False),
+    Column("npy", LargeBinary, nullable=False),  # compressed by zlib
 )
 
 trained_model = Table(
@@ -116,7 +116,9 @@ streams = Table(
     Column("book_id", Integer, primary_key=True),
     Column("part", Integer, primary_key=True),
     Column("places", LargeBinary),  # `Places.offsets`, then `positions`; little-endian int32
-    Column("stream", LargeBinary, nullable=False),  # vocabulary ids, little-endian uint32
+    # Vocabulary ids, little-endian uint32. If there are `words`, uint16 indexes into those instead.
+    Column("words", LargeBinary),
+    Column("stream", LargeBinary, nullable=False),
     Column("marks", LargeBinary, nullable=False),  # two bitmaps over the text: word starts, ends
     Column("reflowed", Text),  # the text without its hard wraps, if it had any
     Column("simplified", Text),  # the text as counted, under --script simplified
@@ -169,7 +171,7 @@ histograms = Table(
 
 
 class Counts(NamedTuple):
-    """The counts of one unit and order.
+    """The counts of one unit and order, but for the trigrams that occur once.
 
     Token ids are packed into the key, first token highest: SQLite writes a row with one key
     column half as fast again as a row with three. A character takes 21 bits and a word 27, so
@@ -180,6 +182,11 @@ class Counts(NamedTuple):
     view: TableClause
     bits: int
     key_sizes: tuple[int, ...]  # tokens in each key column
+
+    @property
+    def singles(self) -> Table:
+        """Of trigrams: see singles.py."""
+        return metadata.tables[self.table.name.replace("counts", "singles")]
 
     @property
     def keys(self) -> list[str]:
@@ -218,6 +225,16 @@ def _counts(unit: str, n: int) -> Counts:
 
 
 COUNTS = {(unit, n): _counts(unit, n) for unit in UNITS for n in STORED_ORDERS}
+SINGLES = [
+    Table(
+        f"{unit}_singles_3",
+        metadata,
+        Column("gram", Integer, primary_key=True),
+        *(Column(name, Integer, nullable=False) for name in ("high", "radix", "mask")),
+        Column("items", Text, nullable=False),
+    )
+    for unit in UNITS
+]
 SPELLINGS = {"word": vocabulary, "char": alphabet}
 
 books_view = table(
