@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import TypeVar
@@ -44,17 +44,17 @@ def map_ahead(
         executor.shutdown(wait=False, cancel_futures=True)
 
 
-def run_ahead(items: Iterator[Item], depth: int) -> Iterator[Item]:
+def run_ahead(items: Iterator[Item], depth: int) -> Generator[Item, None, None]:
     """The same items, which may not be None, made on another thread from now on, `depth` ahead."""
     executor = ThreadPoolExecutor(1)
     pending = deque(executor.submit(next, items, None) for _ in range(depth))
 
-    def results() -> Iterator[Item]:
+    def results() -> Generator[Item, None, None]:
         try:
             while (item := pending.popleft().result()) is not None:
                 pending.append(executor.submit(next, items, None))
                 yield item
         finally:
-            executor.shutdown(wait=False, cancel_futures=True)
+            executor.shutdown(cancel_futures=True)  # it may be using its caller's connection
 
     return results()

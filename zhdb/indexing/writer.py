@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -23,7 +23,7 @@ from zhdb.segment.tables import Language, Tables, compile_language
 from zhdb.segment.version import analysis_version
 from zhdb.settings import Settings
 from zhdb.store import books, compiled, counts, entries, parts, vocabulary
-from zhdb.store.connection import Store, driver
+from zhdb.store.connection import Store, as_committed, driver
 from zhdb.store.parts import Key
 from zhdb.store.state import State, find_state, read_state, write_state
 from zhdb.text.documents import Part
@@ -49,6 +49,7 @@ class Writer:
         self.connection, self.state, self.progress = connection, state, progress
         self.is_new = False  # this transaction created the store
         self.matched_patterns: set[str] = set()  # of --ignore, in the books that it added
+        self._has_counted = False  # it has changed the count tables
         self._start_batch()
 
     def _start_batch(self) -> None:
@@ -133,7 +134,9 @@ class Writer:
         vocabulary.add_words(connection, new_words)
         parts.save_tokens(connection, tokenized)
         del tokenized, new_words, old_words
-        counts.apply_changes(connection, changes, self.progress)
+        with nullcontext() if self._has_counted else as_committed(connection) as committed:
+            counts.apply_changes(connection, changes, self.progress, committed)
+        self._has_counted = True
 
     def recount(self, analyse: Callable[[Part], Analysis | None]) -> None:
         """Analyse every part again, and change those that differ. None means that one cannot."""
@@ -158,6 +161,7 @@ class Writer:
         self.state = replace(self.state, settings=settings, analysis=analysis_version())
         self.compile()
         counts.clear(self.connection)
+        self._has_counted = True
         self._start_batch()
         self.recount(self.analyzer().analyse)
 

@@ -4,7 +4,7 @@ import math
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import cast
@@ -47,6 +47,17 @@ _ADVICE = {
 
 def driver(connection: Connection) -> sqlite3.Connection:
     return cast(sqlite3.Connection, connection.connection.driver_connection)
+
+
+@contextmanager
+def as_committed(writer: Connection) -> Iterator[Connection | None]:
+    """A second connection, which sees the store as it was before the writer's transaction.
+
+    None, if that transaction has changed its format.
+    """
+    store: Store | None = writer.info.get(Store)
+    with store.reading() if store else nullcontext() as reader:
+        yield reader
 
 
 def stop_mapping(connection: Connection) -> None:
@@ -122,6 +133,8 @@ class Store:
             with self._write_lock(driver(connection)):
                 if self._revision(connection) != schema.REVISION:
                     migrate.upgrade(connection)
+                else:
+                    connection.info[Store] = self
                 with files.syncing_log(self.path):
                     yield connection
                 connection.commit()

@@ -1,7 +1,8 @@
 """The n-gram tables: the one way in which they change, and their histograms."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, delete, func, literal_column, 
 
 from zhdb.base.arrays import Ints, pack_fields, unpack_fields
 from zhdb.base.progress import Progress
-from zhdb.base.threads import map_ahead
+from zhdb.base.threads import map_ahead, run_ahead
 from zhdb.errors import MismatchError
 from zhdb.stats.entropy import Histogram, histogram
 from zhdb.stats.ngrams import Change
@@ -19,6 +20,8 @@ from zhdb.store.connection import driver
 from zhdb.store.schema import COUNTS, FREQUENT, SPELLINGS, Counts
 
 _ROWS_PER_BATCH = 250_000
+
+_Moves = dict[tuple[str, str], Counter[int]]  # of the histograms, by table and column
 
 
 class _Stored(NamedTuple):
@@ -40,34 +43,48 @@ class _Update(NamedTuple):
 
 
 def apply_changes(
-    connection: Connection, changes: Iterable[tuple[str, Change]], progress: Progress
+    connection: Connection,
+    changes: Iterable[tuple[str, Change]],
+    progress: Progress,
+    committed: Connection | None = None,
 ) -> None:
     """Add signed changes to the counts. No n-gram may come twice.
 
     An n-gram whose count reaches 0 is deleted, and with a unigram goes its spelling. A trigram
     whose count is 1 goes into a block. A store of the first format has those as rows, until
-    they change.
+    they change. `committed` is another connection with the same counts, for the other core to read.
     """
     was_empty = _is_empty(connection)
-    moves: dict[tuple[str, str], Counter[int]] = defaultdict(Counter)
+    moves: _Moves = defaultdict(Counter)
 
-    def read() -> Iterator[tuple[str, Change, _Stored]]:
+    def read() -> Generator[tuple[str, Change, _Stored], None, None]:
         for unit, change in changes:
             nothing = _Stored([np.zeros_like(values) for values in change.values])
-            yield unit, change, nothing if was_empty else _read_stored(connection, unit, change)
+            yield (
+                unit,
+                change,
+                nothing if was_empty else _read_stored(committed or connection, unit, change),
+            )
 
-    # The other core works out what to write, while this one reads and writes.
-    for update in map_ahead(lambda job: _update(*job), read()):
-        unit, counts = update.unit, COUNTS[update.unit, len(update.change.tokens)]
-        for column, moved in zip(counts.values, update.moves, strict=True):
-            moves[counts.table.name, column].update(moved)
-        _write_rows(connection, counts, update.rows, update.unrowed, may_exist=not was_empty)
-        if update.blocks:
-            singles.write_blocks(connection, counts, *update.blocks)
-        if len(update.change.tokens) == 1:
-            _keep_spellings(connection, unit, update.change.tokens[0], update.unrowed[0])
-            progress(f"Writing {unit} counts", update.change.done)
+    # The other core works out what to write, while this one writes.
+    jobs = run_ahead(read(), 4) if committed else read()
+    with closing(jobs):
+        for update in map_ahead(lambda job: _update(*job), jobs):
+            _write(connection, update, moves, may_exist=not was_empty)
+            if len(update.change.tokens) == 1:
+                progress(f"Writing {update.unit} counts", update.change.done)
     _move_histograms(connection, moves)
+
+
+def _write(connection: Connection, update: _Update, moves: _Moves, may_exist: bool) -> None:
+    counts = COUNTS[update.unit, len(update.change.tokens)]
+    for column, moved in zip(counts.values, update.moves, strict=True):
+        moves[counts.table.name, column].update(moved)
+    _write_rows(connection, counts, update.rows, update.unrowed, may_exist)
+    if update.blocks:
+        singles.write_blocks(connection, counts, *update.blocks)
+    if len(update.change.tokens) == 1:
+        _keep_spellings(connection, update.unit, update.change.tokens[0], update.unrowed[0])
 
 
 def _read_stored(connection: Connection, unit: str, change: Change) -> _Stored:
@@ -144,7 +161,7 @@ def _keep_spellings(connection: Connection, unit: str, ids: Ints, gone: Ints) ->
         connection.execute(delete(spellings).where(is_among(spellings.c.id, gone.tolist())))
 
 
-def _move_histograms(connection: Connection, moves: dict[tuple[str, str], Counter[int]]) -> None:
+def _move_histograms(connection: Connection, moves: _Moves) -> None:
     stored = schema.histograms
     driver(connection).executemany(
         f"INSERT INTO {stored.name} VALUES (?, ?, ?, ?)"
