@@ -6,6 +6,7 @@ import pytest
 from helpers import ALL_VIEWS, TINY, counts_in, dump, query
 
 from zhdb import ZhdbError
+from zhdb.formats.word_list_lines import parse_line
 from zhdb.formats.word_lists import parse_dictionary, read_dictionary
 
 SAME = [("令狐冲", 1234, None), ("任盈盈", 50, None)]
@@ -267,3 +268,9 @@ def test_a_string_of_the_books_can_be_barred_before_it_is_a_word(examples):
     before = examples.top(limit=None)
     examples.dictionary.remove("本账")
     assert examples.top(limit=None) == before
+
+
+@pytest.mark.parametrize("gap", [" ", "\t"])
+def test_the_quick_way_to_read_a_usual_line_agrees_with_the_full_one(gap):
+    for fields in (["江湖"], ["江湖", "007"], ["江湖", "0", "nr"], ["一" * 100, "9" * 12, "n"]):
+        assert parse_dictionary(gap.join(fields)) == list(parse_line(gap.join(fields), []))

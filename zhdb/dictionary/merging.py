@@ -52,11 +52,12 @@ def merge(listed: Sequence[Listed], target: Target) -> tuple[Edit, float | None]
     Returns the scale too, if there is one.
     """
     saved = target.saved
-    given = {entry.word: entry.frequency for entry in listed if entry.frequency}
+    given = [entry for entry in listed if entry.frequency]
     trusted = {word: old.frequency for word, old in saved.items() if old.source != IMPORTED}
-    known = np.array([trusted.get(word, 0) for word in given], np.int64)
-    is_repeat = all(word in saved and saved[word].requested == given[word] for word in given)
-    scale = None if is_repeat else _foreign_scale(np.array([*given.values()]), known, target.total)
+    known = np.array([trusted.get(entry.word, 0) for entry in given], np.int64)
+    is_repeat = all(e.word in saved and saved[e.word].requested == e.frequency for e in given)
+    frequencies = np.array([entry.frequency for entry in given])
+    scale = None if is_repeat else _foreign_scale(frequencies, known, target.total)
     if scale is None:
         return add_whole(listed, target, USER), None
 

@@ -17,6 +17,7 @@ BASE, PARENT, WORD = range(3)
 NO_WORD = -1
 
 _CODE_BITS = 21
+_ONE, _ALL = np.uint64(1), np.uint64(2**64 - 1)
 
 
 class Trie(NamedTuple):
@@ -47,17 +48,19 @@ def build_trie(words: Spans, heat: Floats) -> Trie:
         return EMPTY_TRIE
     codes = _code_by_use(words, heat)
     parents, labels, word_nodes = _grow_nodes(words, codes)
-    first_child = np.searchsorted(parents, np.arange(len(parents) + 1))
+    first_child = np.cumsum(np.bincount(parents + 1, minlength=len(parents) + 1), dtype=np.int32)
     child_counts = np.diff(first_child)
     # Nodes with many children are the hardest to fit, so they go first and the rest fill the gaps.
     size_classes = np.frexp(child_counts)[1].astype(np.int8)
     order = np.argsort(-size_classes, kind="stable")[: np.count_nonzero(child_counts)]
-    bases = np.zeros(len(parents), np.int64)
+    bases = np.zeros(len(parents), np.int32)
     alphabet = int(codes.max()) + 1
     room = 4 * len(parents) + 2 * alphabet
-    while not _place(labels, first_child, order, size_classes, bases, np.zeros(room, np.bool_)):
+    while not _place(
+        labels, first_child, order, size_classes, bases, np.zeros(room // 64 + 2, np.uint64)
+    ):
         room *= 2
-    slots = np.append(0, bases[parents[1:]] + labels[1:])
+    slots = np.append(np.int32(0), bases[parents[1:]] + labels[1:])
     cells = np.full((bases.max() + alphabet, 3), NO_WORD, np.int32)
     cells[slots, BASE] = bases
     cells[slots[1:], PARENT] = slots[parents[1:]]
@@ -91,7 +94,8 @@ def _grow_nodes(words: Spans, codes: NDArray[np.int32]) -> tuple[Ints, Ints, Int
         levels.append(edges[heads])
         node_count += len(levels[-1])
     edges = np.concatenate(levels)
-    return edges >> _CODE_BITS, edges & ((1 << _CODE_BITS) - 1), word_nodes
+    parents, labels = edges >> _CODE_BITS, edges & ((1 << _CODE_BITS) - 1)
+    return parents.astype(np.int32), labels.astype(np.int32), word_nodes.astype(np.int32)
 
 
 @kernel
@@ -101,28 +105,33 @@ def _place(
     order: Ints,
     size_classes: Ints,
     bases: Ints,
-    taken: NDArray[np.bool_],
+    taken: NDArray[np.uint64],
 ) -> bool:
     """Give each node a base at which its children's cells are free; False if `taken` is too short.
 
     The search goes back to the start only once for each size class, which keeps it linear.
+    `taken` has a bit for each cell, so that 64 bases are tried at once.
     """
     base = size_class = 0
     for node in order:
         if size_classes[node] != size_class:
             base, size_class = 0, size_classes[node]
         first, last = first_child[node], first_child[node + 1]
-        child = first
-        while child < last:
-            if base + labels[last - 1] >= len(taken):
+        clashes = _ALL
+        while clashes == _ALL:
+            if base + labels[last - 1] + 128 >= 64 * len(taken):
                 return False
-            if taken[base + labels[child]]:
-                base, child = base + 1, first
-            else:
+            clashes, child = np.uint64(0), first
+            while child < last and clashes != _ALL:
+                word, bit = (base + labels[child]) >> 6, np.uint64((base + labels[child]) & 63)
+                clashes |= taken[word] >> bit | taken[word + 1] << _ONE << (np.uint64(63) - bit)
                 child += 1
+            base += 64 * int(clashes == _ALL)
+        while clashes & _ONE:
+            base, clashes = base + 1, clashes >> _ONE
         bases[node] = base
         for child in range(first, last):
-            taken[base + labels[child]] = True
+            taken[(base + labels[child]) >> 6] |= _ONE << np.uint64((base + labels[child]) & 63)
     return True
 
 

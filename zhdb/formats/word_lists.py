@@ -5,7 +5,10 @@ import io
 import json
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from operator import itemgetter
 from pathlib import Path
+from sys import intern
 
 from zhdb.base.progress import notes
 from zhdb.dictionary.entries import INVISIBLES, Listed, format_entry
@@ -27,6 +30,9 @@ _STOPWORD = re.compile(r"[^\s,，、;；|\"“”]+")
 # A stray letter or two after a frequency. In a long list that is a slip, and not another format.
 _TYPO = re.compile(r"\s*([^\s\d,;]{1,100})[\s,;]+(\d{1,12})([^\s\d,;.%万亿kKwWmM]{1,2})\s*")
 _LINES_PER_TYPO = 100
+_MOST_HEADER_LINES = 5
+# What `parse_line` would take ten times as long to read, and would find nothing wrong with.
+_USUAL_LINE = re.compile(r"([一-鿿]{1,100})(?:[ \t]([0-9]{1,12})(?:[ \t]([a-z]{1,4}))?)?")
 
 
 def read_dictionary(path: Path, encoding: str | None = None) -> list[Listed]:
@@ -85,21 +91,26 @@ def _json_as_lines(text: str) -> str:
 
 
 def _parse_lines(text: str) -> list[Listed]:
-    lines = [
+    lines = (
         (number, row)
-        for number, row in enumerate(text.split("\n"), 1)
+        for number, row in enumerate(map(itemgetter(0), re.finditer(r"(?m)^.*", text)), 1)
         if row.strip(' \t\u3000\xa0,;"') and not row.lstrip(' \t"').startswith(("#", "sep=", "```"))
-    ]
-    header_end, columns = _find_header(lines)
+    )
+    first = list(islice(lines, _MOST_HEADER_LINES))
+    header_end, columns = _find_header(first)
     entries: list[Listed] = []
     typos: list[str] = []
-    for number, line in lines[header_end:]:
+    for number, line in chain(first[header_end:], lines):
+        if not columns and (usual := _USUAL_LINE.fullmatch(line)):
+            word, frequency, pos = usual.groups()
+            entries.append(Listed(word, int(frequency) if frequency else None, pos and intern(pos)))
+            continue
         try:
             entries += parse_line(line, columns)
         except BadRequestError as error:
             typo = _TYPO.fullmatch(line)
-            if not typo or len(typos) >= len(lines) // _LINES_PER_TYPO:
-                hint = "; if it is a header, start it with #" if number == lines[0][0] else ""
+            if not typo or len(typos) >= text.count("\n") // _LINES_PER_TYPO:
+                hint = "; if it is a header, start it with #" if number == first[0][0] else ""
                 raise type(error)(f"line {number} ('{line[:40]}'): {error}{hint}.") from None
             entries += parse_line(f"{typo[1]}\t{typo[2]}", [])
             typos.append(
@@ -113,7 +124,7 @@ def _parse_lines(text: str) -> list[Listed]:
 def _find_header(lines: list[tuple[int, str]]) -> tuple[int, list[str]]:
     """How many lines the header takes, titles above it included, and each column's role."""
     rows = (
-        re.split("[\t,;，]" if re.search("[\t,;，]", line) else " +", line) for _, line in lines[:5]
+        re.split("[\t,;，]" if re.search("[\t,;，]", line) else " +", line) for _, line in lines
     )
     heads = [[cell.strip(' "') for cell in cells] for cells in rows]
     for index, cells in enumerate(heads):

@@ -15,6 +15,8 @@ from zhdb.text.cleaning import clean
 from zhdb.text.documents import Part
 from zhdb.text.tokenized import Analysis
 
+_MOST_WORDS_SOUGHT = 200  # looking for more in a book costs as much as segmenting it
+
 
 def add_word(writer: Writer, entry: Listed) -> Entry:
     _add_words(writer, [entry], USER)
@@ -35,18 +37,30 @@ def adopt(writer: Writer, found: Sequence[Discovery], size: int) -> None:
     _add_words(writer, merging.from_counts(counts, size, writer.tables.lexicon.total), ADOPTED)
 
 
-def merge_dictionary(writer: Writer, listed: Sequence[Listed]) -> Imported:
-    barred = set(entries.read_barred(writer.connection))
+def merge_dictionary(writer: Writer, listed: list[Listed]) -> Imported:
+    """It uses up the list, so that a long one is not held while the dictionary is compiled."""
+    imported, edited = _save_merged(writer, listed)
+    if imported.added or imported.changed:
+        _recount(writer, edited)
+    return imported
+
+
+def _save_merged(writer: Writer, listed: list[Listed]) -> tuple[Imported, list[str] | None]:
     by_word = {entry.word: entry for entry in listed}
-    allowed = {word: entry for word, entry in by_word.items() if word not in barred}
-    target = _target(writer, allowed)
-    edit, scale = merging.merge(list(allowed.values()), target)
-    _apply(writer, edit)
+    barred = [
+        by_word.pop(word) for word in entries.read_barred(writer.connection) if word in by_word
+    ]
+    target, listed[:] = _target(writer, by_word), by_word.values()
+    size = len(listed) + len(barred)
+    del by_word
+    edit, scale = merging.merge(listed, target)
+    listed.clear()
+    entries.save_entries(writer.connection, *edit)
     added = sum(word not in target.saved for word in edit.words)
     pairs = zip(edit.frequencies, edit.requested or (), strict=False)
     raised = sum(frequency > (requested or frequency) for frequency, requested in pairs)
-    changed, left_out = len(edit.words) - added, len(by_word) - len(allowed)
-    return Imported(len(by_word), added, changed, raised, left_out, scale)
+    imported = Imported(size, added, len(edit.words) - added, raised, len(barred), scale)
+    return imported, edit.words if len(edit.words) <= _MOST_WORDS_SOUGHT else None
 
 
 def replace_dictionary(writer: Writer, listed: Sequence[Listed]) -> Imported:
@@ -80,11 +94,14 @@ def _apply(writer: Writer, edit: merging.Edit) -> None:
         _recount(writer, edit.words)
 
 
-def _recount(writer: Writer, edited: Sequence[str]) -> None:
-    """Only the books that the segmenter says may have changed are segmented again."""
+def _recount(writer: Writer, edited: Sequence[str] | None) -> None:
+    """Only the books that the segmenter says may have changed are segmented again. None: all."""
     old_total = writer.tables.lexicon.total
     writer.compile(writer.tables.language)
     analyzer = writer.analyzer()
+    if edited is None or len(edited) > _MOST_WORDS_SOUGHT:
+        writer.recount(analyzer.analyse)
+        return
     is_affected = analyzer.segmenter.affected_by(edited, old_total)
 
     def analyse_if_affected(part: Part) -> Analysis | None:

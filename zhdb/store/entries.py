@@ -6,13 +6,16 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Connection, case, delete, func, insert, select
 
+from zhdb.base.arrays import pack_fields
 from zhdb.dictionary.entries import ADOPTED, JIEBA, USER, Saved
 from zhdb.dictionary.jieba_data import TAG
 from zhdb.dictionary.lexicon import UNLISTED, Entries
 from zhdb.rows import Entry
-from zhdb.store.bulk import execute_values, is_among, read_columns
+from zhdb.store.bulk import as_json, execute_values, is_among, read_columns
 from zhdb.store.schema import barred, dictionary_view, entries
 from zhdb.text.spans import Spans
+
+_ENTRIES_PER_STEP = 1 << 16
 
 
 def save_entries(
@@ -26,12 +29,25 @@ def save_entries(
     """Add or overwrite entries, given by column. Of a word listed twice, the later row stays."""
     columns = [words, frequencies, tags, *([requested] if requested else [])]
     row = f"(?, ?, ?, '{source}', {'?' if requested else 'NULL'})"
-    statement = f"INSERT OR REPLACE INTO {entries.name} VALUES {{values}}"
-    execute_values(connection, statement, columns, row)
+    statement = (
+        f"INSERT OR FAIL INTO {entries.name} VALUES {{values}} ON CONFLICT (word) DO UPDATE SET "
+        + ", ".join(f"{name} = excluded.{name}" for name in entries.columns.keys()[1:])
+    )
+    # In the table's own order, so that each of its pages is written once.
+    spans = Spans.of(words)
+    order = np.argsort(
+        pack_fields([spans.firsts, spans.points[spans.starts + 1]], 21), kind="stable"
+    )
+    for start in range(0, len(order), _ENTRIES_PER_STEP):
+        some = order[start : start + _ENTRIES_PER_STEP].tolist()
+        execute_values(connection, statement, [[c[i] for i in some] for c in columns], row)
 
 
 def find_entries(connection: Connection, words: Iterable[str]) -> dict[str, Saved]:
-    rows = connection.execute(select(entries).where(is_among(entries.c.word, words)))
+    listed = func.json_each(as_json(words)).table_valued("value")
+    rows = connection.execute(
+        select(entries).select_from(listed).join(entries, entries.c.word == listed.c.value)
+    )
     return {row.word: Saved(*row) for row in rows}
 
 

@@ -23,7 +23,6 @@ from zhdb.text.tokenized import Learned
 
 _NAME_LEAD = 3.0  # nats by which a name beats its own parts
 _TIE_MARGIN = 1e-6  # else rounding in the score of all that follows would settle an exact tie
-_MOST_WORDS_SOUGHT = 200  # looking for more in a book costs as much as segmenting it
 
 
 Decoder = tuple[Callable[..., Ints], tuple[object, ...]]  # a kernel, and its tables
@@ -105,8 +104,7 @@ class AdaptiveSegmenter(Segmenter):
         return self._with(self._knowing(words, np.log(shares)))
 
     def affected_by(self, edited: Sequence[str], old_total: int) -> Callable[[Points], bool]:
-        is_rescaled = rounded_total(old_total) != rounded_total(self._lexicon.total)
-        if is_rescaled or len(edited) > _MOST_WORDS_SOUGHT:
+        if rounded_total(old_total) != rounded_total(self._lexicon.total):
             return super().affected_by(edited, old_total)
         sought = [to_text(folded(to_points(word), self._model.fold)) for word in edited]
 
