@@ -1,9 +1,11 @@
 """Work done ahead of its consumer. NumPy, the kernels and SQLite all release the GIL."""
 
+import gc
 import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from typing import TypeVar
 
@@ -15,6 +17,21 @@ Result = TypeVar("Result")
 # Each worker holds a book, and one writer cannot keep up with more than a few.
 _WORKERS = min(os.cpu_count() or 1, 4)
 _SMALL = 20_000  # characters or bytes
+
+
+def in_blocks(
+    items: Iterable[Item], size: Callable[[Item], int], most_size: int, most_items: int = 2**31
+) -> Iterator[list[Item]]:
+    block: list[Item] = []
+    total = 0
+    for item in items:
+        block.append(item)
+        total += size(item)
+        if total >= most_size or len(block) == most_items:
+            yield block
+            block, total = [], 0
+    if block:
+        yield block
 
 
 def map_ahead(
@@ -58,3 +75,15 @@ def run_ahead(items: Iterator[Item], depth: int) -> Generator[Item, None, None]:
             executor.shutdown(cancel_futures=True)  # it may be using its caller's connection
 
     return results()
+
+
+@contextmanager
+def without_collecting() -> Iterator[None]:
+    """Around the making of very many small objects, which would set off full collections."""
+    collects = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collects:
+            gc.enable()

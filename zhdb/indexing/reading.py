@@ -2,11 +2,12 @@
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from contextlib import contextmanager
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
+from zhdb.base.threads import in_blocks
 from zhdb.errors import ConflictError, ZhdbError
 from zhdb.formats.decoding import DAMAGED
 from zhdb.formats.sources import Source
@@ -62,21 +63,6 @@ class Reading(ABC):
 
 def joined(texts: Iterable[str], kind: Kind) -> str:
     return ENDINGS[kind].join([*(text.replace(END, DAMAGED) for text in texts), ""])
-
-
-def in_blocks(
-    items: Iterable[Item], size: Callable[[Item], int], most_size: int, most_items: int = 2**31
-) -> Iterator[list[Item]]:
-    block: list[Item] = []
-    total = 0
-    for item in items:
-        block.append(item)
-        total += size(item)
-        if total >= most_size or len(block) == most_items:
-            yield block
-            block, total = [], 0
-    if block:
-        yield block
 
 
 class TextReading(Reading):

@@ -9,13 +9,14 @@ from itertools import islice
 from typing import Any
 
 from zhdb.base import limits
+from zhdb.base.threads import in_blocks
 from zhdb.errors import BadRequestError, TooLargeError
 from zhdb.formats import decoding
 from zhdb.formats.decoding import DAMAGED
 from zhdb.formats.html import without_tags
 from zhdb.formats.records import ColumnType, Record, Table, field_name, text_column
 from zhdb.formats.sources import Source
-from zhdb.indexing.reading import Block, Reading, TextDigest, in_blocks, joined, naming
+from zhdb.indexing.reading import Block, Reading, TextDigest, joined, naming
 from zhdb.text.documents import Part
 
 _RECORDS_PER_BLOCK = 50_000

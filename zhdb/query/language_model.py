@@ -1,6 +1,5 @@
 """`lm` and `score`: the Kneser-Ney model of a selection, written out or put to use."""
 
-import gc
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
@@ -11,7 +10,7 @@ from sqlalchemy import Connection
 
 from zhdb.base.arrays import BOUNDARY, Floats, Stream, look_up, tally
 from zhdb.base.jit import specialised
-from zhdb.base.threads import map_ahead
+from zhdb.base.threads import map_ahead, without_collecting
 from zhdb.errors import ConflictError
 from zhdb.query.streams import load_streams
 from zhdb.rows import Score
@@ -88,14 +87,8 @@ def _pieces(texts: list[str]) -> Iterator[list[str]]:
 def _rows(texts: list[str], scores: list[Floats]) -> list[Score]:
     tokens, bits, unknown = np.concatenate([np.zeros((0, 3)), *scores]).T
     columns = (tokens.astype(int).tolist(), bits.tolist(), unknown.astype(int).tolist())
-    # So many new objects would set off full collections, which take longer than the scoring.
-    collects = gc.isenabled()
-    gc.disable()
-    try:
+    with without_collecting():
         return list(map(_row, count(1), texts, *columns))
-    finally:
-        if collects:
-            gc.enable()
 
 
 def _row(line: int, text: str, tokens: int, bits: float, unknown: int) -> Score:

@@ -1,13 +1,13 @@
 """The one interface to every segmenter."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from zhdb.base.arrays import Ints, Points
 from zhdb.base.jit import kernel, specialised
-from zhdb.base.threads import map_ahead
+from zhdb.base.threads import in_blocks, map_ahead, without_collecting
 from zhdb.segment.atoms import join_atoms
 from zhdb.text.characters import NEWLINE, SPACE, kinds, to_points, to_text
 from zhdb.text.intern import intern
@@ -48,13 +48,26 @@ class Segmenter:
         if len(text) < _LONG_TEXT:
             start, ends = 0, self.token_ends(to_points(text)).tolist()
             return [text[start : (start := end)] for end in ends]
-        # Making a string costs more than finding it, so each distinct one is made once.
-        types, numbers = intern(self.tokens(to_points(text)))
-        strings = [
-            text[a:b] for a, b in zip(types.starts.tolist(), types.ends.tolist(), strict=True)
-        ]
-        tokens: list[str] = np.array(strings, object).take(numbers).tolist()
-        return tokens
+        return _strings(text, *intern(self.tokens(to_points(text))))
+
+    def cut_many(self, texts: Iterable[str]) -> list[list[str]]:
+        """The same as `cut` on each, and for short texts several times as fast."""
+
+        def cut_joined(some: list[str]) -> tuple[str, Spans, Ints, Ints]:
+            points = to_points(text := "\n".join([*some, ""]))
+            breaks = np.cumsum(np.fromiter(map(len, some), np.int64, len(some)) + 1)
+            is_end = np.zeros(len(points) + 1, np.bool_)
+            is_end[self.token_ends(points)] = is_end[breaks - 1] = is_end[breaks] = True
+            ends = np.flatnonzero(is_end[1:]) + 1
+            return text, *intern(Spans.between(points, ends)), np.searchsorted(ends, breaks)
+
+        cut: list[list[str]] = []
+        pieces = in_blocks([texts] if isinstance(texts, str) else texts, len, _CHARS_PER_PIECE)
+        with without_collecting():
+            for text, types, numbers, breaks in map_ahead(cut_joined, pieces):
+                tokens, start = _strings(text, types, numbers), -1
+                cut += [tokens[start + 1 : (start := end)] for end in breaks.tolist()]
+        return cut
 
     def tokens(self, points: Points) -> Spans:
         return Spans.between(points, self.token_ends(points))
@@ -86,6 +99,13 @@ class Segmenter:
     def affected_by(self, edited: Sequence[str], old_total: int) -> Callable[[Points], bool]:
         """A test of whether an edit to these entries may have changed a book's tokens."""
         return lambda points: True  # a new total changes every word's probability
+
+
+def _strings(text: str, types: Spans, numbers: Ints) -> list[str]:
+    """Making a string costs more than finding it, so each distinct one is made once."""
+    spans = zip(types.starts.tolist(), types.ends.tolist(), strict=True)
+    tokens: list[str] = np.array([text[a:b] for a, b in spans], object).take(numbers).tolist()
+    return tokens
 
 
 def _pieces(text: str) -> Iterator[str]:
