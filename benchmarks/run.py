@@ -12,6 +12,7 @@ import tempfile
 from functools import cached_property
 from pathlib import Path
 
+import counting
 import inputs
 import models
 import psutil
@@ -32,6 +33,7 @@ PARTS = (
     "searches",
     "models",
     "service",
+    "counting",
     "edits",
     "scale",
     "commands",
@@ -94,7 +96,7 @@ class Benchmark:
             "entropy --held-out": zhdb(self.store, "entropy", "--held-out"),
         }
         timings = alternate(jobs, self.repeats)
-        for peer, most in (("nltk", 1 / 6), ("sqlite", 0.5), ("duckdb", 1)):
+        for peer, most in (("nltk", 1 / 6), ("sqlite", 1 / 2.2), ("duckdb", 1 / 1.2)):
             compare(timings, "classic ingest", f"{peer} peer", most)
             self.require_same_answer(peer, timings[f"{peer} peer"])
         compare(timings, "default ingest", "classic ingest", 1.3)
@@ -120,17 +122,19 @@ class Benchmark:
                 raise SystemExit(f"{peer} disagrees on {unit} {n}-grams: {theirs}, not {ours}")
 
     def segment(self) -> None:
-        cut, book = Corpus(self.empty).segmenter("jieba").cut, read(self.novel)
+        segmenter, book = Corpus(self.empty).segmenter("jieba"), read(self.novel)
+        cut = segmenter.cut
         sentences = re.findall("[^。！？]+.?", book)
         calls = {
             "cut, a book": lambda: cut(book),
             "rjieba, a book": lambda: rjieba.cut(book),
             "cut, by sentence": lambda: list(map(cut, sentences)),
+            "cut_many": lambda: segmenter.cut_many(sentences),
             "rjieba, by sentence": lambda: list(map(rjieba.cut, sentences)),
         }
         timings = alternate_calls(calls, 5 * self.repeats)
         compare(timings, "cut, a book", "rjieba, a book", 0.5)
-        compare(timings, "cut, by sentence", "rjieba, by sentence", 1)
+        compare(timings, "cut_many", "rjieba, by sentence", 0.5)
         jobs = {
             "segment": zhdb(self.store, "segment", "--file", self.sentence),
             "jieba": self.jieba,
@@ -200,6 +204,18 @@ class Benchmark:
         service.against_commands(self.store, self.repeats)
         service.against_datasette(self.store)
         service.during_writes(Path(shutil.copy(self.store, self.scratch)), self.tenfold)
+
+    def counting(self) -> None:
+        output, out = self.work / "peer", self.work / "counts"
+        for folder, repeats in ((self.corpus, self.repeats), (self.tenfold, 1)):
+            peer = Job(
+                [*PEERS, "duckdb", output, *folder.glob("*.txt")], lambda: output.unlink(True)
+            )
+            timings = alternate(
+                {"count": counting.count(folder, out), "duckdb peer": peer}, repeats
+            )
+            compare(timings, "count", "duckdb peer", 0.5)
+        counting.on_workers(self.tenfold, out)
 
     def edits(self) -> None:
         chapter = self.written("chapter.txt", read(min(self.tenfold.iterdir()))[:5000])

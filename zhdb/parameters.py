@@ -18,6 +18,7 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 AnyPath = str | os.PathLike[str]
+Address = os.PathLike[Any] | str  # a path, or a URL, which `Path` would spoil
 Strings = str | Iterable[str]
 Fields = Mapping[str, Any] | Iterable[str] | None  # a string is NAME=VALUE
 Inputs = AnyPath | Iterable[AnyPath] | Iterable[Mapping[str, Any]]
@@ -348,6 +349,23 @@ Sources = Annotated[
 
 # Files to write
 
+Addresses = Annotated[
+    AnyPath | Iterable[AnyPath], Rule("Files, folders, or addresses such as s3://…", flag="PATH...")
+]
+OutFolder = Annotated[
+    Address, Rule("The folder or address to write to.", flag="--out", metavar="DIR")
+]
+MinWritten = Annotated[
+    int,
+    Rule(
+        "Write no n-gram that is seen fewer times. The entropy is still of all.",
+        "minimum count",
+        low=1,
+    ),
+]
+Scheduler = Annotated[
+    str | None, Rule("Run on the Dask cluster at this address.", metavar="ADDRESS")
+]
 Folder = Annotated[AnyPath, Rule("Where to write them.", flag="DIR")]
 ExportFormat = Annotated[str, _one_of("export format", ("csv", "parquet"))]
 Views = Annotated[

@@ -40,7 +40,7 @@ _GROUPS: dict[str, list[Any]] = {
     ],
     "Model": [model.lm, model.score],
     "Segment": [segment.segment, segment.discover, segment.evaluate, segment.train],
-    "Share": [share.report, share.export, share.serve],
+    "Share": [share.report, share.export, share.count, share.serve],
 }
 
 _NOTE_HANDLER = NoteHandler()

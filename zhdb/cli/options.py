@@ -37,6 +37,7 @@ _TYPES: dict[object, object] = {
     p.Fields: list[str] | None,
     p.Strings | None: list[str] | None,
     p.AnyPath: Path,
+    p.Address: str,
     p.AnyPath | None: Path | None,
     p.AnyPath | Iterable[p.AnyPath]: list[str],
     p.AnyPath | Iterable[str]: Path,

@@ -5,9 +5,11 @@ from typing import Annotated
 
 from typer import Option
 
-from zhdb.cli.options import Arguments, Db, takes_parameters_of
+from zhdb.cli.options import Arguments, AsFormat, Db, Format, takes_parameters_of
+from zhdb.cli.tables import print_rows
 from zhdb.cli.terminal import note, working_on
 from zhdb.corpus import Corpus
+from zhdb.rows import Entropy
 
 
 @takes_parameters_of(Corpus.report)
@@ -30,6 +32,18 @@ def export(arguments: Arguments, db: Db = None) -> None:
     with working_on(db) as corpus:
         paths = corpus.export(**arguments)
     note(f"Wrote {', '.join(path.name for path in paths)} in {arguments['folder']}.")
+
+
+@takes_parameters_of(Corpus.count)
+def count(arguments: Arguments, format: AsFormat = Format.TABLE) -> None:
+    """Count files into Parquet tables, with no store, here or on a cluster.
+
+    Example: zhdb count wiki/ --out counts/ --min-count 2
+    """
+    with working_on(None) as corpus:
+        rows = corpus.count(**arguments)
+    print_rows(rows, Entropy, format)
+    note(f"Wrote the six count tables in {arguments['out']}.")
 
 
 def serve(

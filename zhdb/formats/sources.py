@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
 from io import BytesIO
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import IO, cast
 
 from zhdb.errors import BadRequestError
@@ -143,17 +143,23 @@ def _search_folder(root: Path, globs: Sequence[str]) -> tuple[list[Source], list
         seen.add(real)
         subfolders[:] = sorted(name for name in subfolders if not _is_hidden(name))
         for path in (Path(folder, name) for name in sorted(names) if not _is_hidden(name)):
-            inside = path.relative_to(root).as_posix().lower()
-            is_wanted = any(
-                fnmatchcase(name, glob.lower())
-                for glob in globs
-                for name in (inside, path.name.lower())
-            )
-            if is_wanted and not path.is_fifo():
+            if _is_wanted(path.relative_to(root), globs) and not path.is_fifo():
                 sources.append(_file_source(path, is_named=False))
             else:
                 others.append(storable(str(path)))
     return sources, others
+
+
+def wanted_among(inside: Sequence[PurePath], include: Sequence[str] | None) -> list[PurePath]:
+    """What `find_sources` would take from a folder with these files."""
+    visible = [path for path in inside if not any(map(_is_hidden, path.parts))]
+    found = [path for path in visible if _is_wanted(path, include or _DEFAULT_GLOBS)]
+    return found if found or include else [p for p in visible if _is_wanted(p, _TABLE_GLOBS)]
+
+
+def _is_wanted(inside: PurePath, globs: Sequence[str]) -> bool:
+    names = inside.as_posix().lower(), inside.name.lower()
+    return any(fnmatchcase(name, glob.lower()) for glob in globs for name in names)
 
 
 def _is_hidden(name: str) -> bool:

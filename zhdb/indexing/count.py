@@ -34,3 +34,10 @@ def count_both_units(
         for index, stream in enumerate(side):
             side[index] = speller.spell(stream)
     yield from (("char", change) for change in count_changes(added, removed))
+
+
+def count_unit(unit: str, streams: list[Stream], words: Spans) -> Iterator[Change]:
+    """From nothing. Word i has the id i + 1."""
+    if unit == "char":
+        streams = list(map(Speller(words, np.arange(1, len(words) + 1)).spell, streams))
+    yield from count_changes(streams, [])

@@ -24,12 +24,12 @@ NO_TEXT = "it has no countable text"
 
 class Options(NamedTuple):
     encoding: str | None
-    name: str | None
-    replace: bool
-    include: Sequence[str] | None
-    text_column: str | None
-    chapters: str | None
-    fields: Mapping[str, Any]
+    name: str | None = None
+    replace: bool = False
+    include: Sequence[str] | None = None
+    text_column: str | None = None
+    chapters: str | None = None
+    fields: Mapping[str, Any] | None = None
 
 
 @dataclass

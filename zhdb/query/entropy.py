@@ -1,7 +1,7 @@
 """`entropy`: from the stored histograms where they suffice, else from the stored streams."""
 
 import math
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -27,6 +27,7 @@ from zhdb.stats.entropy import (
     Histogram,
     conditional_entropy,
     corrected_entropy,
+    histogram,
     joint_entropy,
 )
 from zhdb.stats.equal_size import windowed_entropies
@@ -141,6 +142,18 @@ def _for_each_sample(measure: Callable[[int], Result], streams: Streams) -> Iter
     if max(sizes, default=0) > _MOST_WORDS_IN_PARALLEL:
         return map(measure, range(len(sizes)))
     return map_ahead(measure, range(len(sizes)), sizes.__getitem__)
+
+
+def from_tallies(tallies: Mapping[tuple[str, int], Sequence[Histogram]]) -> list[Entropy]:
+    """By unit and order: the histogram of the counts, and that of how often each is continued."""
+    rows, nothing = [], [histogram(np.zeros(0, np.int64))] * 2
+    for unit in UNITS:
+        found = [tallies.get((unit, n), nothing) for n in STORED_ORDERS]
+        tokens = found[0][0].tokens
+        contexts = [histogram(np.array([tokens])), *(some[1] for some in found[:-1])]
+        pairs = zip((some[0] for some in found), contexts, strict=True)
+        rows += _rows(unit, tokens / tallies["char", 1][0].tokens, pairs)
+    return rows
 
 
 def _stored(
