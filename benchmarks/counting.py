@@ -3,10 +3,11 @@
 import re
 import subprocess
 import sys
-import threading
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from timing import Job, Timing, alternate, compare
 
@@ -36,19 +37,17 @@ def cluster(workers: int) -> Iterator[str]:
         def start(*arguments: str) -> str:
             local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
             command = [sys.executable, "-m", "dask", *arguments, *local]
-            process = stack.enter_context(
-                subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
-            )
+            log = Path(stack.enter_context(TemporaryDirectory()), "log")
+            with log.open("w") as file:
+                process = stack.enter_context(subprocess.Popen(command, stderr=file))
             stack.callback(process.terminate)
-            ready = (
-                re.search(r"(?:Scheduler at|Registered to): +(\S+)", line)
-                for line in process.stderr or ()
-            )
-            address = next(filter(None, ready))[1]
-            threading.Thread(
-                target=list, args=[ready], daemon=True
-            ).start()  # so that its log never fills
-            return address
+            while not (
+                ready := re.search(r"(?:Scheduler at|Registered to): +(\S+)\n", log.read_text())
+            ):
+                if process.poll() is not None:
+                    raise SystemExit(log.read_text())
+                time.sleep(0.1)
+            return ready[1]
 
         address = start("scheduler", "--port", "0")
         for _ in range(workers):

@@ -9,7 +9,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from functools import partial
 from importlib import import_module
-from operator import call
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -136,7 +135,9 @@ def _on_cluster(address: str, progress: Progress) -> Iterator[_Runner]:
 
     def run(name: str, task: Callable[..., Any], calls: list[tuple[Any, ...]]) -> list[Any]:
         # As partials, so that Dask does not search the arguments for its own keys.
-        futures = client.map(call, [partial(task, *c) for c in calls], pure=False, retries=_RETRIES)
+        futures = client.map(
+            count_tasks.on_worker, [partial(task, *c) for c in calls], pure=False, retries=_RETRIES
+        )
         results = {}
         for future, result in distributed.as_completed(futures, client.loop, with_results=True):
             results[future.key] = result
