@@ -257,10 +257,12 @@ class Benchmark:
         words = self.written("words.txt", "".join(f"{chr(0x4E00 + n)}氏 20\n" for n in range(1000)))
         for size, store in (("1x", self.store), ("10x", self.tenfold_store)):
             asked = (
-                *(["check"], ["discover"], ["entropy", "--by-book"], ["entropy", "--held-out"]),
+                *(["check"], ["discover"], ["entropy", "--by-book"]),
                 *(["top", "-n", "5"], ["kwic", "的"], ["collocations", "的"]),
                 ["keywords", Corpus(store).books()[0].name],
-                ["report", self.work / "report.html"],
+                *(["freq", "的", "--by", "book"], ["kwic", "把.*了", "--regex"], ["compare"]),
+                *(["documents"], ["fields"], ["top", "--by", "book"], ["lm", self.work / "a.arpa"]),
+                ["score", self.sentence],
                 ["export", self.work / "export", "--format", "parquet"],
             )
             changing = (["rebuild"], ["dict", "import", words])

@@ -6,7 +6,7 @@ from typing import Any
 
 from zhdb import parameters as p
 from zhdb.base.progress import Progress, silent
-from zhdb.parameters import verb
+from zhdb.base.rules import verb
 from zhdb.store.connection import Store
 from zhdb.verbs.contents import Contents
 from zhdb.verbs.dictionary import Dictionary

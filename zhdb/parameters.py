@@ -1,21 +1,15 @@
 """The parameters of the verbs: what each means, and which values it takes.
 
-A verb is a method of `Corpus` or `Dictionary`. Its signature gives the parameters' names and
-defaults, and their types come from here. `@verb` checks the arguments, and the command line makes
-its options from the same signature.
+A verb's signature gives its parameters' names and defaults, and their types come from here. `@verb`
+checks the arguments, and the command line and the web API are made from the same signature.
 """
 
-import inspect
 import os
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from functools import wraps
-from typing import Annotated, Any, NamedTuple, ParamSpec, TypeVar, get_args
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any
 
 from zhdb.base import limits
-from zhdb.errors import BadRequestError
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
+from zhdb.base.rules import Rule, one_of
 
 AnyPath = str | os.PathLike[str]
 Address = os.PathLike[Any] | str  # a path, or a URL, which `Path` would spoil
@@ -32,79 +26,8 @@ BUILT_IN_FIELDS = ("book", "number", "title", "chars", "words")
 SOURCES = ("jieba", "base", "imported", "user", "adopted", "discovered")
 
 
-class Rule(NamedTuple):
-    help: str
-    noun: str = ""  # what an error message calls the value
-    choices: Collection[str] = ()
-    low: int | None = None
-    high: int | None = None
-    flag: str = ""  # on the command line, if not the keyword: an option, or an argument's name
-    metavar: str | None = None
-    suffixes: Collection[str] = ()  # of a file to write
-    needs_one: bool = False  # an empty list would be taken for None, which means all
-
-    def check(self, value: Any) -> None:
-        """None means "not given", and always passes."""
-        if value is None:
-            return
-        if self.needs_one and value == []:
-            raise BadRequestError(f"The list of {self.noun} is empty. For all of them, give None.")
-        if self.choices:
-            for choice in value if isinstance(value, list) else [value]:
-                require_choice(self.noun, choice, self.choices)
-        if self.suffixes and not os.fspath(value).lower().endswith(tuple(self.suffixes)):
-            endings = ", ".join(self.suffixes)
-            raise BadRequestError(f"The name of the {self.noun} must end in one of: {endings}.")
-        if self.low is not None and not self.low <= value <= (self.high or value):
-            allowed = f"from {self.low} to {self.high}" if self.high else f"at least {self.low}"
-            raise BadRequestError(f"The {self.noun} must be {allowed}, not {value}.")
-
-
-def rule_of(annotation: object) -> Rule | None:
-    return next((item for item in get_args(annotation) if isinstance(item, Rule)), None)
-
-
-def verb(method: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """Check each argument against the rule in its annotation."""
-    signature = inspect.signature(method)
-    rules = {name: rule_of(p.annotation) for name, p in signature.parameters.items()}
-
-    @wraps(method)
-    def checked(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        bound = signature.bind(*args, **kwargs)
-        for name, value in bound.arguments.items():
-            if rule := rules[name]:
-                is_several = isinstance(value, Iterable) and not isinstance(value, str)
-                if is_several and (rule.choices or rule.needs_one):
-                    value = bound.arguments[name] = list(value)  # a generator is read only once
-                rule.check(value)
-        return method(*bound.args, **bound.kwargs)
-
-    return checked
-
-
-def require_choice(noun: str, value: str, choices: Collection[str]) -> None:
-    if value not in choices:
-        raise BadRequestError(f"There is no {noun} '{value}'. Choose from: {', '.join(choices)}.")
-
-
-def listed(names: Strings | None) -> list[str] | None:
-    """One name or several, as a list; None for none."""
-    return [names] if isinstance(names, str) else list(names or ()) or None
-
-
-def row_limit(limit: int | None) -> int | None:
-    """None, for all rows, if `limit` is 0 or more than any store could hold."""
-    return limit if limit and limit < 2**48 else None
-
-
 def is_by_match(by: str | None) -> bool:
     return by is not None and by.strip().lower() == "match"
-
-
-def _one_of(noun: str, choices: Sequence[str], more: str = "", flag: str = "") -> Rule:
-    help = f"{', '.join(choices[:-1])} or {choices[-1]}. {more}".strip()
-    return Rule(help, noun, choices, flag=flag)
 
 
 # Shared by several verbs
@@ -135,7 +58,7 @@ PlotFile = Annotated[
 # Settings
 
 SegmenterSetting = Annotated[
-    str | None, _one_of("segmenter", SEGMENTERS, "A new store's default: adaptive.")
+    str | None, one_of("segmenter", SEGMENTERS, "A new store's default: adaptive.")
 ]
 Boundary = Annotated[
     str | None,
@@ -190,7 +113,7 @@ Chars = Annotated[int | None, Rule("How many characters. Default: all.", "length
 
 # entropy
 
-UnitOrBoth = Annotated[str | None, _one_of("unit", UNITS, "Default: both.")]
+UnitOrBoth = Annotated[str | None, one_of("unit", UNITS, "Default: both.")]
 MaxOrder = Annotated[int, Rule("The longest n-gram, up to 8.", "order", low=1, high=limits.ORDER)]
 ByBook = Annotated[bool, Rule("Each book apart, and all at equal size.")]
 EqualSize = Annotated[
@@ -228,7 +151,7 @@ ScoredLines = Annotated[
 Order = Annotated[
     int, Rule("Tokens in each n-gram, up to 8.", "order", low=1, high=limits.ORDER, flag="-n")
 ]
-Unit = Annotated[str, _one_of("unit", UNITS)]
+Unit = Annotated[str, one_of("unit", UNITS)]
 Stopwords = Annotated[
     AnyPath | Iterable[str] | None, Rule("Leave out the words that this file lists.")
 ]
@@ -252,7 +175,7 @@ WholeWords = Annotated[bool, Rule("Match whole words only.")]
 IsRegex = Annotated[bool, Rule("The query is a regular expression over the text: 把.*了.")]
 IsCql = Annotated[bool, Rule("""The query is a pattern over words: '"把" []{1,4} "了"'.""")]
 Within = Annotated[
-    str, _one_of("span", ("clause", "sentence", "paragraph"), "How far a pattern may reach.")
+    str, one_of("span", ("clause", "sentence", "paragraph"), "How far a pattern may reach.")
 ]
 Width = Annotated[int, Rule("Characters of context on each side.", "width", low=0)]
 WholeParagraph = Annotated[bool, Rule("Give the whole paragraph as the context.")]
@@ -274,11 +197,11 @@ Node = Annotated[str, Rule("A word, or words with spaces between them.")]
 Window = Annotated[
     int, Rule("Words on each side, within the clause.", "window", low=1, high=limits.WINDOW)
 ]
-Side = Annotated[str, _one_of("side", ("both", "left", "right"), "Where the collocates stand.")]
+Side = Annotated[str, one_of("side", ("both", "left", "right"), "Where the collocates stand.")]
 MinTogether = Annotated[
     int, Rule("Leave out words seen near it fewer times.", "minimum count", low=1)
 ]
-Measure = Annotated[str, _one_of("measure", ("logdice", "log-likelihood", "pmi"))]
+Measure = Annotated[str, one_of("measure", ("logdice", "log-likelihood", "pmi"))]
 Book = Annotated[str | None, Rule("The book's name: the same as --book.", flag="[BOOK]")]
 ReferenceWhere = Annotated[str | None, Rule("Compare with these documents.", metavar="SQL")]
 Reference = Annotated[
@@ -294,8 +217,8 @@ ByOrBook = Annotated[
 Commonest = Annotated[
     int, Rule("How many of the commonest words or characters.", "number of words", low=1)
 ]
-Chart = Annotated[str, _one_of("chart", ("dendrogram", "map"), "What --plot draws.")]
-Delta = Annotated[str, _one_of("measure", ("burrows", "cosine"))]
+Chart = Annotated[str, one_of("chart", ("dendrogram", "map"), "What --plot draws.")]
+Delta = Annotated[str, one_of("measure", ("burrows", "cosine"))]
 
 # sql
 
@@ -310,11 +233,11 @@ WriterTimeout = Annotated[
 # Segmenting
 
 SegmenterName = Annotated[
-    str | None, _one_of("segmenter", SEGMENTERS, "Default: the store's.", "--segmenter")
+    str | None, one_of("segmenter", SEGMENTERS, "Default: the store's.", "--segmenter")
 ]
 SegmenterNames = Annotated[
     Strings | None,
-    _one_of("segmenter", SEGMENTERS, "Repeatable. Default: side by side.", "--segmenter"),
+    one_of("segmenter", SEGMENTERS, "Repeatable. Default: side by side.", "--segmenter"),
 ]
 Gold = Annotated[AnyPath, Rule("CoNLL-U, or sentences with spaces between the words.")]
 GoldFiles = Annotated[
@@ -341,10 +264,10 @@ WordList = Annotated[
     AnyPath, Rule("jieba, Sogou, THUOCL, Rime, CC-CEDICT, CSV or a list.", flag="FILE")
 ]
 ReplaceDictionary = Annotated[bool, Rule("Make this file the whole dictionary.")]
-Source = Annotated[str | None, _one_of("source", SOURCES, "Default: all.")]
+Source = Annotated[str | None, one_of("source", SOURCES, "Default: all.")]
 Sources = Annotated[
     Strings | None,
-    _one_of("source", SOURCES, "Repeatable. Default: all but discovered.", "--source"),
+    one_of("source", SOURCES, "Repeatable. Default: all but discovered.", "--source"),
 ]
 
 # Files to write
@@ -367,7 +290,7 @@ Scheduler = Annotated[
     str | None, Rule("Run on the Dask cluster at this address.", metavar="ADDRESS")
 ]
 Folder = Annotated[AnyPath, Rule("Where to write them.", flag="DIR")]
-ExportFormat = Annotated[str, _one_of("export format", ("csv", "parquet"))]
+ExportFormat = Annotated[str, one_of("export format", ("csv", "parquet"))]
 Views = Annotated[
     Strings | None,
     Rule(

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any, TypedDict
 
 from zhdb import parameters as p
+from zhdb.base.rules import listed, require_choice, rule_of
 
 
 class SettingChanges(TypedDict, total=False):
@@ -31,8 +32,8 @@ class Settings:
     def changed(self, changes: SettingChanges) -> "Settings":
         """These settings with a preset applied, and then each setting named beside it."""
         for name, value in changes.items():
-            p.require_choice("setting", name, SettingChanges.__annotations__)
-            if rule := p.rule_of(SettingChanges.__annotations__[name]):
+            require_choice("setting", name, SettingChanges.__annotations__)
+            if rule := rule_of(SettingChanges.__annotations__[name]):
                 rule.check(value)
         named: dict[str, Any] = {k: v for k, v in changes.items() if v is not None}
         if preset := named.pop("preset", None):
@@ -50,4 +51,4 @@ def _checked_patterns(patterns: p.Strings) -> tuple[str, ...]:
     from zhdb.base.patterns import checked_pattern  # `regex` is slow to load
 
     # Sorted, because their order makes no difference to the counts.
-    return tuple(sorted({checked_pattern(x, "--ignore").pattern for x in p.listed(patterns) or ()}))
+    return tuple(sorted({checked_pattern(x, "--ignore").pattern for x in listed(patterns) or ()}))

@@ -10,6 +10,7 @@ from typing import Annotated, Any, get_args
 from typer import Argument, Option
 
 from zhdb import parameters as p
+from zhdb.base.rules import rule_of
 from zhdb.settings import SettingChanges
 
 Arguments = dict[str, Any]  # by the verb's keywords
@@ -71,7 +72,7 @@ def _verb_parameters(verb: Callable[..., object]) -> Iterator[inspect.Parameter]
         if given.kind is given.VAR_KEYWORD:
             for name, annotation in SettingChanges.__annotations__.items():
                 yield _parameter(name, annotation, None, "Settings")
-        elif p.rule_of(given.annotation):
+        elif rule_of(given.annotation):
             yield _parameter(given.name, given.annotation, given.default)
 
 

@@ -10,10 +10,10 @@ import pyarrow.parquet
 from sqlalchemy import Connection
 
 from zhdb.base.progress import Progress
+from zhdb.base.rules import require_choice
 from zhdb.base.threads import run_ahead
 from zhdb.errors import ZhdbError
 from zhdb.formats.output import replacing
-from zhdb.parameters import require_choice
 from zhdb.store.views import VIEW_NAMES, Coded, read_view, view_columns
 from zhdb.text.escaping import FORMULA_START
 

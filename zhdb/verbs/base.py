@@ -8,7 +8,7 @@ from pathlib import Path
 
 from zhdb import parameters as p
 from zhdb.base.progress import Progress
-from zhdb.parameters import Arguments, verb
+from zhdb.base.rules import Arguments, verb
 from zhdb.rows import Listing, Row, Rows
 from zhdb.store.connection import Store
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from zhdb import parameters as p
 from zhdb import rows
-from zhdb.parameters import listed, row_limit, verb
+from zhdb.base.rules import listed, row_limit, verb
 from zhdb.settings import Settings
 from zhdb.store.books import list_books
 from zhdb.store.memo import remembered

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from zhdb import parameters as p
 from zhdb.base.progress import Progress
+from zhdb.base.rules import listed, row_limit, verb
 from zhdb.dictionary.entries import DISCOVERED, Listed, checked_entry, format_entry
 from zhdb.errors import BadRequestError
-from zhdb.parameters import listed, row_limit, verb
 from zhdb.rows import Entry, Imported
 from zhdb.store.connection import Store
 from zhdb.text.characters import plain

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from zhdb import parameters as p
 from zhdb import rows
-from zhdb.parameters import listed, row_limit, verb
+from zhdb.base.rules import listed, row_limit, verb
 from zhdb.store.selection import select
 from zhdb.store.state import read_state
 from zhdb.verbs.base import input_path

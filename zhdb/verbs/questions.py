@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from zhdb import parameters as p
 from zhdb import rows
+from zhdb.base.rules import listed, row_limit, verb
 from zhdb.errors import BadRequestError
-from zhdb.parameters import listed, row_limit, verb
 from zhdb.store.selection import select
 from zhdb.verbs.base import Verbs, input_path, listing, words_in
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Unpack
 
 from zhdb import parameters as p
 from zhdb import rows
-from zhdb.parameters import listed, verb
+from zhdb.base.rules import listed, verb
 from zhdb.settings import SettingChanges, Settings
 from zhdb.verbs.base import Verbs, paths_in
 

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from zhdb import parameters as p
 from zhdb import rows
+from zhdb.base.rules import listed, verb
 from zhdb.errors import BadRequestError, ConflictError
-from zhdb.parameters import listed, verb
 from zhdb.settings import SettingChanges, Settings
 from zhdb.store import documents
 from zhdb.store.books import find_books

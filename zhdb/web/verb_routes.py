@@ -18,6 +18,7 @@ from pydantic import create_model
 from zhdb import columns, rows
 from zhdb import parameters as p
 from zhdb.base import limits
+from zhdb.base.rules import rule_of
 from zhdb.corpus import Corpus
 from zhdb.errors import BadRequestError
 from zhdb.verbs.dictionary import Dictionary
@@ -68,7 +69,7 @@ VERBS = (
 def query_parameters(method: Callable[..., Any]) -> Iterator[inspect.Parameter]:
     """The verb's own, less any that name a file or write."""
     for name, given in inspect.signature(method).parameters.items():
-        rule = p.rule_of(given.annotation)
+        rule = rule_of(given.annotation)
         if rule is None or name in _WITHHELD or get_args(given.annotation)[0] in _FILES:
             continue
         kind: Any = _TYPES.get(plain := get_args(given.annotation)[0], plain)
