@@ -124,7 +124,7 @@ def test_lines_are_read_as_books_are(make, write, cli):
     ]
     rows = cli(
         "score",
-        write("a.txt", "他\r\n\r\n。\r\n".encode("gbk")),
+        write("a.txt", "他\r\n\r\n。\r\n \r\n".encode("gbk")),
         "--encoding",
         "gbk",
         "--format",

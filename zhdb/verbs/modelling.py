@@ -79,8 +79,8 @@ class Modelling(Segmenting):
         from zhdb.query.language_model import score_once
 
         if isinstance(lines, str | os.PathLike):
-            text = read_text(input_path(lines), encoding)
-            lines = text.removesuffix("\n").split("\n") if text else []
+            text = read_text(input_path(lines), encoding).rstrip()
+            lines = text.split("\n") if text else []
         texts = list(islice(lines, row_limit(limit)))
         self._progress("Training", 0)
         training, encoder = self._training(unit, books, where)
