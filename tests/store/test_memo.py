@@ -17,7 +17,14 @@ def test_only_what_fits_is_kept(make, monkeypatch):
     corpus, reads = Corpus(make(random_text(0, 500), random_text(1, 500)).path), []
     read = parts.read_stream
     monkeypatch.setattr(parts, "read_stream", lambda *given: reads.append(1) or read(*given))
-    monkeypatch.setattr(memo, "_ROOM", 15_000)  # a stream has about 10,000 bytes
+    monkeypatch.setattr(memo, "_ROOM", 18_000)  # a stream has about 10,000 bytes
     answers = [corpus.collocations("江湖") for _ in range(4)]
     assert answers[0] == answers[3] != []
     assert len(reads) == 2 + 2 + 1 + 1
+
+
+def test_a_random_selection_is_drawn_afresh(make):
+    corpus = make()
+    corpus.ingest([{"text": "江湖"}] * 200, name="records")
+    drawn = [[d.number for d in corpus.documents(where="random() % 2")] for _ in range(4)]
+    assert drawn[2] != drawn[3]

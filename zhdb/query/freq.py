@@ -15,6 +15,7 @@ from zhdb.query.excerpts import excerpts
 from zhdb.query.search import Matches, Search, find_matches, note_if_like_a_pattern, plain_text
 from zhdb.rows import Frequency
 from zhdb.store.documents import read_all_sizes
+from zhdb.store.memo import remembered
 from zhdb.store.selection import Selection
 
 
@@ -131,7 +132,10 @@ def _ways(search: Search) -> dict[str, Search]:
 
 
 def _documents(connection: Connection, selection: Selection) -> Documents:
-    ids, words = read_all_sizes(connection, [book.id for book in selection.books])
+    book_ids = tuple(book.id for book in selection.books)
+    ids, words = remembered(
+        connection, ("sizes", book_ids), lambda: read_all_sizes(connection, book_ids)
+    )
     if selection.groups is None:
         return Documents(ids, words, np.zeros(len(ids), np.int64), [None])
     groups = np.full(len(ids), -1)

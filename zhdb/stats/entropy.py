@@ -9,6 +9,7 @@ import numpy as np
 from zhdb.base.arrays import Floats, Ints
 
 _EULER = 0.5772156649015329
+_HARMONIC = np.append(0, np.cumsum(1 / np.arange(1, 100)))
 _DENSE = 1 << 16  # counts below this are tallied in an array
 
 
@@ -42,6 +43,8 @@ def histogram(counts: Ints) -> Histogram:
 
 def pooled(tallies: Sequence[Histogram]) -> Histogram:
     """Of different n-grams."""
+    if len(tallies) == 1:
+        return tallies[0]
     values, ngrams = map(np.concatenate, zip(*tallies, strict=True))
     distinct, which = np.unique(values, return_inverse=True)
     return Histogram(distinct, np.bincount(which, ngrams).astype(np.int64))
@@ -74,10 +77,9 @@ def corrected_entropy(tally: Histogram) -> float:
 
 def _harmonic(terms: Ints) -> Floats:
     """1 + 1/2 + … + 1/n."""
-    exact = np.append(0, np.cumsum(1 / np.arange(1, 100)))
     n = np.maximum(terms, 1).astype(np.float64)
     asymptotic = np.log(n) + _EULER + 1 / (2 * n) - 1 / (12 * n**2) + 1 / (120 * n**4)
-    return np.where(terms < len(exact), exact.take(terms, mode="clip"), asymptotic)
+    return np.where(terms < len(_HARMONIC), _HARMONIC.take(terms, mode="clip"), asymptotic)
 
 
 def _unseen_series(size: int, decay: float) -> float:

@@ -11,6 +11,7 @@ from zhdb.base import limits
 Value = TypeVar("Value")
 
 _ROOM = 512 * limits.MIB
+_OVERHEAD = 1000  # bytes, for each value
 
 
 class Memo:
@@ -32,13 +33,15 @@ class Memo:
         if key in self._values:
             return self._values[key]  # type: ignore[no-any-return]
         value = load()
-        if self._room and (size := _size(value)) <= self._room:
+        if self._room and (size := _size((key, value)) + _OVERHEAD) <= self._room:
             self._values[key] = value
             self._room -= size
         return value
 
 
 def _size(value: object) -> int:
+    if isinstance(value, dict):
+        return _size([*value.items()])
     if isinstance(value, tuple | list):
         return sys.getsizeof(value) + sum(map(_size, value))
     return getattr(value, "nbytes", 0) or sys.getsizeof(value)

@@ -17,9 +17,11 @@ from zhdb.rows import Field
 from zhdb.store import books, schema
 from zhdb.store.bulk import parse_integers
 from zhdb.store.documents import NUMBER_BITS, field_names, most_documents
+from zhdb.store.memo import remembered
 from zhdb.store.user_sql import run_query
 
 _ID = '"document\tid"'  # no field's name has a tab
+_VARYING = re.compile(r"(?i)random|date|time|julianday|unixepoch")  # so its answer is not kept
 _ID_BYTES = 20
 _VALUES_SHOWN, _VALUES_LISTED = 4, 50
 
@@ -48,6 +50,20 @@ def select(
     chosen = books.find_books(connection, names)
     if where is None and by is None:
         return Selection(chosen, names is None)
+    find = partial(_groups, connection, chosen, where, by, option)
+    if _VARYING.search(f"{where} {by}"):
+        return Selection(chosen, False, find())
+    key = "groups", names and tuple(names), where, by
+    return Selection(chosen, False, remembered(connection, key, find))
+
+
+def _groups(
+    connection: Connection,
+    chosen: list[books.Stored],
+    where: str | None,
+    by: str | None,
+    option: str,
+) -> dict[Any, Ints]:
     table = _Table(connection, chosen)
     for flag, expression in ((option, where), ("--by", by)):
         if expression is not None:
@@ -58,7 +74,7 @@ def select(
         raise TooLargeError(f"--by makes more than the limit of {limits.GROUPS:,} groups.")
     if not rows or rows[0][1] is None:
         raise NotFoundError(table.why_empty(option, where))
-    return Selection(chosen, False, {label: np.sort(parse_integers(ids)) for label, ids in rows})
+    return {label: np.sort(parse_integers(ids)) for label, ids in rows}
 
 
 def literal(value: object) -> str:
