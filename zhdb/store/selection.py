@@ -68,8 +68,12 @@ def _groups(
     for flag, expression in ((option, where), ("--by", by)):
         if expression is not None:
             table.check(flag, expression)
+    if where and _VARYING.search(where):  # or SQLite would draw one random number for each book
+        where_each = f"CASE WHEN (\n{where}\n) THEN {_ID} END"
+    else:
+        where_each = where or "1"
     grouping = f"GROUP BY 1 ORDER BY 1 LIMIT {limits.GROUPS + 1}" if by else ""
-    rows = table.rows(f"(\n{by or 'NULL'}\n), group_concat({_ID})", where or "1", grouping)
+    rows = table.rows(f"(\n{by or 'NULL'}\n), group_concat({_ID})", where_each, grouping)
     if len(rows) > limits.GROUPS:
         raise TooLargeError(f"--by makes more than the limit of {limits.GROUPS:,} groups.")
     if not rows or rows[0][1] is None:
