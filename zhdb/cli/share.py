@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
+from zhdb.base import memory
 from zhdb.cli.options import Arguments, AsFormat, Db, Format, takes_parameters_of
 from zhdb.cli.tables import print_rows
 from zhdb.cli.terminal import note, working_on
@@ -40,6 +41,7 @@ def count(arguments: Arguments, format: AsFormat = Format.TABLE) -> None:
 
     Example: zhdb count wiki/ --out counts/ --min-count 2
     """
+    memory.keep_freed_memory()
     with working_on(None) as corpus:
         rows = corpus.count(**arguments)
     print_rows(rows, Entropy, format)
@@ -61,6 +63,7 @@ def serve(
     """
     from zhdb.web import app
 
+    memory.share_one_heap()
     gc.freeze()
     gc.set_threshold(10_000)  # a command hardly collects garbage, but a server must
     app.serve(Corpus(db), host, port, write, timeout, note)

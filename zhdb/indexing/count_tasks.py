@@ -3,8 +3,6 @@
 Each can be run twice: every attempt writes files under new names, and returns only a few numbers.
 """
 
-import ctypes
-import platform
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
 from functools import lru_cache, partial
@@ -13,8 +11,8 @@ from uuid import uuid4
 
 import numpy as np
 
-from zhdb.base import limits
 from zhdb.base.arrays import Ints, Stream
+from zhdb.base.memory import keep_freed_memory
 from zhdb.base.threads import Result, in_blocks, map_ahead, run_ahead
 from zhdb.errors import BadRequestError
 from zhdb.formats.parquet import CountWriter
@@ -36,8 +34,6 @@ from zhdb.text.spans import Spans
 from zhdb.text.tokenized import Analysis
 
 CHARS_PER_SPILL = 24_000_000
-
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 # By unit and order: that of the counts, and below order 3 that of how often each is continued.
 Tallies = dict[tuple[str, int], list[Histogram]]
@@ -176,9 +172,5 @@ def _write(
 
 
 def on_worker(task: Callable[[], Result]) -> Result:
-    """Dask tells glibc to return freed memory at once. Fetching it again doubles a task's time."""
-    if platform.libc_ver()[0] == "glibc":
-        mallopt = ctypes.CDLL(None).mallopt
-        mallopt(_M_TRIM_THRESHOLD, 256 * limits.MIB)
-        mallopt(_M_MMAP_THRESHOLD, 32 * limits.MIB)
+    keep_freed_memory()  # Dask sets the opposite
     return task()
