@@ -104,10 +104,9 @@ def count_batch(job: Job, inputs: list[Input]) -> list[Spill]:
 
 def sum_shard(job: Job, unit: str, shard: int, spills: list[str], spans: Ints) -> Written:
     """`spans` says where in each spill file this shard stands."""
-    shards = []
-    for address, (start, end) in zip(spills, spans.tolist(), strict=True):
-        files, path = file_system(address)
-        shards.append(exchange.read_shard(files.cat_file(path, start, end)))
+    files, paths = file_system(job.folder)[0], [file_system(address)[1] for address in spills]
+    pieces = files.cat_ranges(paths, *spans.T.tolist(), on_error="raise")  # at once, where it can
+    shards = [exchange.read_shard(pieces.pop()) for _ in spills]
     words, changes = exchange.summed(shards, unit == "word")
     return _write(job, unit, shard, changes, words)
 
