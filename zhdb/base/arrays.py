@@ -14,6 +14,8 @@ Flags = NDArray[np.bool_]
 Bytes = NDArray[np.uint8]
 
 BOUNDARY = 0
+# Fibonacci hashing's multiplier. Stored models of the trained segmenter depend on its value.
+GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 _PIECE = 1 << 18
 

@@ -11,12 +11,11 @@ from typing import IO, NamedTuple
 
 import numpy as np
 
-from zhdb.base.arrays import Ints, ranges, run_heads, sort_together
+from zhdb.base.arrays import GOLDEN, Ints, ranges, run_heads, sort_together
 from zhdb.indexing.count import pool_words
 from zhdb.stats.ngrams import STORED_ORDERS, Change
 from zhdb.text.spans import Spans
 
-_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
 
 
@@ -37,7 +36,7 @@ def spill(
             keys ^= (keys >> _HALF) ^ (
                 place.view(np.uint64) if hashes is None else hashes.take(place)
             )
-            keys *= _GOLDEN
+            keys *= GOLDEN
         targets = ((keys >> _HALF) * np.uint64(shards) >> _HALF).astype(np.uint16)
         rows = np.array([*tokens, *values], np.uint32).take(np.argsort(targets, kind="stable"), 1)
         pieces[len(tokens)].append(
@@ -65,8 +64,8 @@ def _no_rows(n: int) -> Ints:
 def _hashed(words: Spans) -> Ints:
     offsets = ranges(np.zeros(len(words), np.int64), words.lengths)
     letters = words.points.take(ranges(words.starts.astype(np.int64), words.lengths))
-    mixed = (letters + (offsets << 21)).view(np.uint64) * _GOLDEN
-    mixed = (mixed ^ (mixed >> _HALF)) * _GOLDEN
+    mixed = (letters + (offsets << 21)).view(np.uint64) * GOLDEN
+    mixed = (mixed ^ (mixed >> _HALF)) * GOLDEN
     sums = np.append(np.uint64(0), np.cumsum(mixed))
     hashes: Ints = np.diff(sums[np.append(0, np.cumsum(words.lengths))])
     return hashes

@@ -10,14 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zhdb.base.arrays import BOUNDARY, Floats, Ints, Stream
+from zhdb.base.arrays import BOUNDARY, GOLDEN, Floats, Ints, Stream
 from zhdb.base.jit import kernel, leaf
 from zhdb.stats.context_tree import build_tree
 from zhdb.stats.kneser_ney import estimate, fit
 
 _NEVER = -99.0  # how ARPA files write the log of 0
 _NGRAMS_PER_BATCH = 1 << 16
-_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _BITS_PER_DIGIT = math.log2(10)
 
 
@@ -111,8 +110,8 @@ def build_table(listing: Listing, types: int) -> Table:
 
 @leaf
 def _extended(key: np.uint64, token: int) -> np.uint64:
-    mixed = (key ^ key >> np.uint64(32) ^ np.uint64(token + 1)) * _GOLDEN
-    return (mixed ^ mixed >> np.uint64(29)) * _GOLDEN | np.uint64(1)
+    mixed = (key ^ key >> np.uint64(32) ^ np.uint64(token + 1)) * GOLDEN
+    return (mixed ^ mixed >> np.uint64(29)) * GOLDEN | np.uint64(1)
 
 
 @leaf

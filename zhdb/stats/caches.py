@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from zhdb.base.arrays import BOUNDARY, Floats, Ints, Stream
+from zhdb.base.arrays import BOUNDARY, GOLDEN, Floats, Ints, Stream
 from zhdb.base.jit import kernel, leaf
 
 ORDERS = 3  # contexts of 0, 1 and 2 tokens
@@ -19,7 +19,6 @@ CACHES = ORDERS * len(MEMORIES)
 _WEIGHT_STEPS, _VARIETY_STEPS = 10, 3
 STATES = 1 + _WEIGHT_STEPS * _VARIETY_STEPS * ORDERS
 
-_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _ROOT = 0
 _HIGHEST = 1e290  # then all are scaled down, before they overflow
 
@@ -79,7 +78,7 @@ def predict_from_caches(text: Stream, start: int) -> tuple[Floats, Ints]:
 
 @leaf
 def _row_of(key: int, slots: Ints, keys: Ints, bits: int, unused: int) -> int:
-    slot = np.int64(np.uint64(key) * _GOLDEN >> np.uint64(64 - bits))
+    slot = np.int64(np.uint64(key) * GOLDEN >> np.uint64(64 - bits))
     while slots[slot] and keys[slots[slot]] != key:
         slot = (slot + 1) & (len(slots) - 1)
     if not slots[slot]:

@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from zhdb.base.arrays import BOUNDARY, Flags, Ints, Stream, run_heads, tally
-
-_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+from zhdb.base.arrays import BOUNDARY, GOLDEN, Flags, Ints, Stream, run_heads, tally
 
 _PASSAGE_WORDS = 16
 _PASSAGE_BITS = 110  # by its words' frequencies; a duller passage may recur by chance
@@ -18,13 +16,11 @@ _SMALLEST_SKETCH = 48
 
 def _window_hashes(values: Ints, width: int) -> Ints:
     """A 63-bit hash of each run of `width` values, where that is a power of two."""
-    hashes, done = values.astype(np.uint64) * _MULTIPLIER, 1
+    hashes, done = values.astype(np.uint64) * GOLDEN, 1
     while done < width:
-        hashes = (hashes[:-done] ^ (hashes[:-done] >> np.uint64(29))) * _MULTIPLIER + hashes[done:]
+        hashes = (hashes[:-done] ^ (hashes[:-done] >> np.uint64(29))) * GOLDEN + hashes[done:]
         done *= 2
-    mixed: Ints = ((hashes ^ (hashes >> np.uint64(32))) * _MULTIPLIER >> np.uint64(1)).view(
-        np.int64
-    )
+    mixed: Ints = ((hashes ^ (hashes >> np.uint64(32))) * GOLDEN >> np.uint64(1)).view(np.int64)
     return mixed
 
 

@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from zhdb.base.arrays import Ints, Points
+from zhdb.base.arrays import GOLDEN, Ints, Points
 from zhdb.base.jit import kernel
 from zhdb.text.spans import Spans
 
-_GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing's multiplier
 _PACKED_LENGTH = 3  # this many 21-bit code points are their own key, and need no comparing
 
 
@@ -55,9 +54,9 @@ def _intern(
                 key = key << np.uint64(21) | np.uint64(point * (offset < length))
         else:
             for position in range(start, start + length):
-                key = (key ^ key >> np.uint64(29) ^ np.uint64(points[position])) * _GOLDEN
+                key = (key ^ key >> np.uint64(29) ^ np.uint64(points[position])) * GOLDEN
             key |= np.uint64(1) << np.uint64(63)
-        slot = np.int64(key * _GOLDEN >> np.uint64(64 - bits))
+        slot = np.int64(key * GOLDEN >> np.uint64(64 - bits))
         while table[slot, 1]:
             if table[slot, 0] == key:
                 if length <= _PACKED_LENGTH:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from zhdb.base import limits
-from zhdb.base.arrays import Bytes, Ints, Points
+from zhdb.base.arrays import GOLDEN, Bytes, Ints, Points
 from zhdb.base.jit import kernel, leaf
 from zhdb.dictionary.trie import NO_WORD, Trie, find_word
 from zhdb.segment.adaptive.decoder import decode, fold_points
@@ -25,7 +25,6 @@ OPEN, CUT, JOINED = range(3)
 
 _MARGIN = 2  # places of padding at each end
 _NUMERALS = tuple(map(ord, NUMERALS))
-_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _LONG = 5  # characters: longer words are not told apart by length
 _LONGEST_WORD = limits.WORD_LENGTH
 _NAME, _UNKNOWN = 1, 2  # in place of a part of speech
@@ -134,12 +133,12 @@ def _mark_dictionary(gaps: Gaps, points: Points, model: UnigramModel) -> None:
 
 @kernel
 def _mixed(state: np.uint64, value: int) -> np.uint64:
-    return (state ^ (state >> np.uint64(29)) ^ np.uint64(value)) * _GOLDEN
+    return (state ^ (state >> np.uint64(29)) ^ np.uint64(value)) * GOLDEN
 
 
 @kernel
 def _hash(feature: int, first: int, second: int, third: int) -> np.uint64:
-    state = _mixed(_mixed(_mixed(np.uint64(feature + 1) * _GOLDEN, first), second), third)
+    state = _mixed(_mixed(_mixed(np.uint64(feature + 1) * GOLDEN, first), second), third)
     return state >> np.uint64(64 - HASH_BITS)
 
 
