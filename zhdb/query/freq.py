@@ -79,7 +79,7 @@ def freq_by_match(
             text, spans = plain_text(matches.excerpt.counted_text), matches.locate()
             slots = [text[start:end] for start, end in spans[2:].T.tolist()]
             counts.update(slots)
-            in_documents = zip(slots, _document_ids(matches, spans).tolist(), strict=True)
+            in_documents = zip(slots, _document_indexes(matches, spans).tolist(), strict=True)
             documents.update(slot for slot, _ in set(in_documents))
         if not counts:
             note_if_like_a_pattern(search, has_aliases=True)
@@ -108,7 +108,7 @@ def dispersion_strip(
         yield np.zeros(0)
         for matches in find_matches(connection, selection, _ways(search)[search.syntax]):
             spans, excerpt = matches.locate(), matches.excerpt
-            indexes = _document_ids(matches, spans) - excerpt.first_id
+            indexes = _document_indexes(matches, spans)
             yield (spans[0] + shifts[excerpt.key][indexes]) / size
 
     return Strip(
@@ -145,9 +145,9 @@ def _documents(connection: Connection, selection: Selection) -> Documents:
     return Documents(ids[is_chosen], words[is_chosen], groups[is_chosen], [*selection.groups])
 
 
-def _document_ids(matches: Matches, spans: Ints) -> Ints:
-    excerpt = matches.excerpt
-    return np.asarray(excerpt.first_id + np.searchsorted(excerpt.offsets, spans[0], "right") - 1)
+def _document_indexes(matches: Matches, spans: Ints) -> Ints:
+    """Which of the part's documents each match starts in."""
+    return np.asarray(np.searchsorted(matches.excerpt.offsets, spans[0], "right") - 1)
 
 
 def _per_document(found: Iterator[Matches], ids: Ints) -> Ints:
